@@ -1,0 +1,41 @@
+# Language standards, warnings, and whether CUDA is part of this build (FACETRACKD_HAVE_CUDA).
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${FACETRACKD_WERROR})
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+# Fused multiply-add rounds once where the specification rounds twice, so it is off everywhere.
+# g++ 12 reports -Wrestrict falsely inside std::string at -O3.
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-Wall;-Wextra;-Wpedantic;-Wshadow>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>"
+  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;-lineinfo>")
+
+set(FACETRACKD_HAVE_CUDA OFF)
+if(FACETRACKD_CUDA)
+  find_package(CUDAToolkit 12 QUIET)
+  if(CUDAToolkit_FOUND AND EXISTS "${CUDAToolkit_NVCC_EXECUTABLE}")
+    set(FACETRACKD_HAVE_CUDA ON)
+  elseif(NOT FACETRACKD_CUDA STREQUAL "AUTO")
+    message(FATAL_ERROR "FACETRACKD_CUDA is ON, but nvcc 12 or newer was not found")
+  endif()
+endif()
+
+if(FACETRACKD_HAVE_CUDA)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+  set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "GPU generations to compile for")
+  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+  enable_language(CUDA)
+else()
+  message(NOTICE "Building without CUDA: nvcc 12 or newer was not found, or is switched off")
+endif()

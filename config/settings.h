@@ -1,0 +1,79 @@
+#pragma once
+
+#include <filesystem>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "detection/scan_settings.h"
+#include "tracking/tracker_settings.h"
+
+namespace facetrackd {
+
+/// The rate written as `every`.
+inline constexpr double kEveryFrame = std::numeric_limits<double>::infinity();
+
+enum class BackendChoice { kAuto, kCuda, kReference };
+
+struct DetectorSettings {
+  std::filesystem::path model;  ///< the file itself, already found
+  ScanSettings scan{.min_size = 32};
+  double rate = 5;  ///< full scans a second
+};
+
+/// What to ask of a webcam; 0 or empty leaves the choice to its driver.
+struct CaptureSettings {
+  int width = 0;
+  int height = 0;
+  double fps = 0;
+  std::string format;  ///< "mjpeg" or "yuyv"
+};
+
+enum class SourceKind { kFile, kUrl, kDevice, kGstreamer };
+
+struct SourceSettings {
+  SourceKind kind = SourceKind::kFile;
+  std::string location;  ///< a path, a URL (which may hold secrets), or a pipeline without "gst:"
+  std::string username;
+  std::string password;
+  CaptureSettings capture;
+  bool loop = false;
+  bool pace = false;
+
+  /// A live source sets its own pace, so frames are dropped when we fall behind.
+  bool is_live() const { return kind != SourceKind::kFile || pace; }
+};
+
+struct CameraSettings {
+  std::string name;
+  std::string title;  ///< the name, unless given
+  SourceSettings source;
+  DetectorSettings detector;
+  TrackerSettings tracker;
+  double update_rate = 0;  ///< `track_updated` events a second for each track
+};
+
+enum class EventType { kTrackStarted, kTrackUpdated, kTrackEnded, kCameraOnline, kCameraOffline };
+
+/// An empty list lets everything through.
+struct EventFilter {
+  std::vector<EventType> event_types;
+  std::vector<std::string> cameras;
+};
+
+struct EventFileSettings {
+  std::filesystem::path file = "-";  ///< "-" is standard output
+  EventFilter filter;
+};
+
+struct Settings {
+  std::string instance;
+  BackendChoice backend = BackendChoice::kAuto;
+  int threads = 0;  ///< 0: as many as suit the back end
+  std::vector<CameraSettings> cameras;
+  std::optional<EventFileSettings> events = EventFileSettings{};
+  bool preview_window = false;
+};
+
+}  // namespace facetrackd

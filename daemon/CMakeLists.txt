@@ -1,0 +1,4 @@
+add_subdirectory(video)
+add_subdirectory(outputs)
+add_subdirectory(pipeline)
+add_subdirectory(cli)

@@ -1,0 +1,4 @@
+facetrackd_library(detection
+  SOURCES image.cpp
+  PUBLIC facetrackd::models
+  PRIVATE fmt::fmt)

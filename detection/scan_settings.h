@@ -1,0 +1,18 @@
+#pragma once
+
+namespace facetrackd {
+
+inline constexpr double kMinScaleFactor = 1.001;
+inline constexpr double kMaxScaleFactor = 10;
+
+/// How a picture is searched. The meanings and defaults are those of OpenCV's detectMultiScale.
+struct ScanSettings {
+  double scale_factor = 1.1;  ///< between one pyramid level and the next
+  int min_neighbors = 3;      ///< a face needs more hits than this; 0 gives the raw hits
+  int min_size = 0;           ///< of a box's sides, in source pixels
+  int max_size = 0;           ///< 0: no limit
+
+  bool operator==(const ScanSettings&) const = default;
+};
+
+}  // namespace facetrackd

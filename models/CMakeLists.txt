@@ -1,0 +1,3 @@
+facetrackd_library(models
+  SOURCES cascade.cpp cascade_xml.cpp stock_models.cpp xml_element.cpp
+  PRIVATE fmt::fmt pugixml::pugixml)

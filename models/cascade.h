@@ -1,0 +1,80 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <vector>
+
+namespace facetrackd {
+
+/// A model that cannot be found or used. The message names the file and the place in it.
+class ModelError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Limits on a model, far above the stock files' 80 pixels, 47 stages and 8,468 nodes.
+inline constexpr int kMinWindowSide = 3;
+inline constexpr int kMaxWindowSide = 256;  // a window's sum of squares must fit 32 bits
+inline constexpr std::size_t kMaxStages = 1000;
+inline constexpr std::size_t kMaxTreeNodes = 255;
+inline constexpr std::size_t kMaxCascadeNodes = 200'000;
+inline constexpr std::size_t kMaxModelBytes = std::size_t{64} << 20;
+
+enum class FeatureKind { kHaar, kLbp };
+
+/// In window coordinates. A tilted one hangs from its top corner (x, y) at 45 degrees.
+struct FeatureRect {
+  int x = 0;
+  int y = 0;
+  int width = 0;
+  int height = 0;
+  float weight = 0;
+};
+
+/// Haar: a weighted sum of rectangles. LBP: `rects[0]` is the top-left cell of a 3x3 grid.
+struct Feature {
+  std::array<FeatureRect, 3> rects{};
+  int rect_count = 0;
+  bool tilted = false;
+};
+
+/// Where a decision leads: to another node, or to a leaf.
+struct Branch {
+  static constexpr int kLeaf = -1;
+
+  int node = kLeaf;  ///< index into Cascade::nodes
+  float value = 0;   ///< of the leaf
+
+  constexpr bool is_leaf() const { return node == kLeaf; }
+};
+
+struct Node {
+  Feature feature;
+  float threshold = 0;                        ///< Haar: smaller values go left
+  std::array<std::uint32_t, 8> left_codes{};  ///< LBP: the set of codes that go left
+  Branch left;
+  Branch right;
+};
+
+struct Stage {
+  int first_tree = 0;  ///< index into Cascade::roots
+  int tree_count = 0;
+  float threshold = 0;  ///< a smaller total fails; OpenCV's allowance is already taken off
+};
+
+/// A boosted cascade. Readers promise that every feature lies inside the window, every index is
+/// valid, every number is finite, and no node can be reached twice.
+struct Cascade {
+  FeatureKind kind = FeatureKind::kHaar;
+  int window_width = 0;
+  int window_height = 0;
+  std::vector<Stage> stages;
+  std::vector<int> roots;  ///< each tree's first node
+  std::vector<Node> nodes;
+
+  bool has_tilted_features() const;
+};
+
+}  // namespace facetrackd

@@ -1,0 +1,3 @@
+facetrackd_library(test_support
+  SOURCES files.cpp
+  PUBLIC facetrackd::detection)
