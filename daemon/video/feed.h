@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <thread>
+
+#include "config/settings.h"
+#include "daemon/video/source.h"
+#include "daemon/video/video_frame.h"
+
+namespace facetrackd {
+
+/// `number` and `stream_time` run on across reconnects and loops.
+struct FeedFrame {
+  VideoFrame picture;
+  std::int64_t number = 0;  ///< from 1
+  double stream_time = 0;   ///< seconds from 0, strictly increasing
+  std::chrono::system_clock::time_point arrived;
+};
+
+/// Called on the feed's thread. If a call throws, the feed logs it and finishes as failed.
+class FeedListener {
+ public:
+  virtual ~FeedListener() = default;
+
+  /// Just before the first frame of a connection.
+  virtual void on_online() = 0;
+
+  /// May block, which holds the source back; it must return for the feed to stop.
+  virtual void on_frame(FeedFrame frame) = 0;
+
+  /// Once for each outage, the first connection's failure included. Every on_online is followed by
+  /// one, so a file ends with `end_of_stream`. `reason` is a reason_word().
+  virtual void on_offline(std::string_view reason) = 0;
+
+  /// The last call, always made.
+  virtual void on_finished(bool failed) = 0;
+};
+
+struct FeedTiming {
+  SourceTimeouts timeouts;
+  /// The wait before reconnecting doubles from the first to the longest, less up to half as jitter.
+  std::chrono::milliseconds first_retry = std::chrono::milliseconds(500);
+  std::chrono::milliseconds longest_retry = std::chrono::seconds(10);
+};
+
+/// Reads one camera on its own thread. A file ends or loops; anything else reconnects for ever.
+class Feed {
+ public:
+  /// Starts at once. The listener must outlive the feed.
+  Feed(std::string camera_name, SourceSettings settings, FeedListener& listener,
+       const FeedTiming& timing = {});
+
+  /// Does not wait, so that many feeds can wind down together. Destruction stops and joins.
+  void request_stop() { thread_.request_stop(); }
+
+ private:
+  std::jthread thread_;
+};
+
+}  // namespace facetrackd

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+
+#include "detection/image.h"
+
+namespace facetrackd {
+
+/// How to make a stored picture upright: mirror it, then swap its axes.
+struct Orientation {
+  bool mirror_x = false;
+  bool mirror_y = false;
+  bool transpose = false;
+
+  /// The upright size of a stored picture, or the stored size of an upright one.
+  Size turn(Size size) const { return transpose ? Size{size.height, size.width} : size; }
+  bool operator==(const Orientation&) const = default;
+};
+
+/// `upright` must have the size `orientation.turn(stored.size)`.
+template <typename Pixel>
+void copy_upright(ImageView<const Pixel> stored, Orientation orientation,
+                  ImageView<Pixel> upright) {
+  const std::ptrdiff_t next_column = orientation.mirror_x ? -1 : 1;
+  const std::ptrdiff_t next_row = orientation.mirror_y ? -stored.stride : stored.stride;
+  const std::ptrdiff_t rightwards = orientation.transpose ? next_row : next_column;
+  const std::ptrdiff_t downwards = orientation.transpose ? next_column : next_row;
+  const Pixel* corner = &stored.at(orientation.mirror_x ? stored.size.width - 1 : 0,
+                                   orientation.mirror_y ? stored.size.height - 1 : 0);
+  for (int y = 0; y < upright.size.height; ++y) {
+    const Pixel* from = corner + y * downwards;
+    Pixel* to = upright.row(y);
+    for (int x = 0; x < upright.size.width; ++x) {
+      to[x] = from[x * rightwards];
+    }
+  }
+}
+
+}  // namespace facetrackd

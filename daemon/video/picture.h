@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <stdexcept>
+
+#include "detection/image.h"
+
+namespace facetrackd {
+
+/// The message names the file and the cause.
+class PictureError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Reads a still picture, recognised by its content, upright and grey. For JPEG and PNG the pixels
+/// equal those of cv::imread and cv::cvtColor. Throws PictureError.
+GreyImage read_picture(const std::filesystem::path& path);
+
+/// Whether the file is one still picture and not a video. Content decides; the extension does only
+/// where the content cannot be read or recognised, so that read_picture gets to report the fault.
+bool is_picture(const std::filesystem::path& path);
+
+/// Whether the name ends like a picture's or a video's, in any letter case.
+bool has_media_extension(const std::filesystem::path& path);
+
+}  // namespace facetrackd

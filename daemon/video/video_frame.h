@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+
+#include "daemon/video/orientation.h"
+#include "detection/image.h"
+
+struct AVFrame;
+
+namespace facetrackd {
+
+/// A decoded picture in its own pixel format, converted only on demand. Copies share the planes,
+/// which never change, so any number of threads may read them.
+class VideoFrame {
+ public:
+  /// Holds no picture: its size is 0x0, and writing it does nothing.
+  VideoFrame() = default;
+
+  /// Throws std::invalid_argument if the size is past the limits of check_image_size.
+  explicit VideoFrame(std::shared_ptr<const AVFrame> planes, Orientation orientation = {});
+
+  /// The size when upright. It may change from one frame of a source to the next.
+  Size size() const { return size_; }
+
+  /// Writes upright 8-bit full-range luma. Throws std::invalid_argument unless `to` has our size.
+  void write_luma(GreySpan to) const;
+
+  /// Writes the upright picture, scaled to the size of `to`.
+  void write_colour(ColourSpan to) const;
+
+ private:
+  std::shared_ptr<const AVFrame> planes_;
+  Orientation orientation_;
+  Size size_;
+};
+
+}  // namespace facetrackd
