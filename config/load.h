@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/settings.h"
+
+namespace facetrackd {
+
+/// Settings that cannot be used. The message has a line for each mistake, and holds no secret.
+class ConfigError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Reads a YAML file and checks the files that it names. Throws ConfigError with every mistake,
+/// each as `FILE:LINE: key.path: problem`.
+Settings load_settings(const std::filesystem::path& file);
+
+/// The defaults, with cameras named cam1, cam2 ... Throws ConfigError for a source that is
+/// malformed or a missing file, and ModelError if the default model is not installed.
+Settings settings_for_sources(const std::vector<std::string>& sources);
+
+/// `0` is /dev/video0; else a device under /dev, `gst: PIPELINE`, an RTSP or HTTP URL, or a file
+/// whose path starts at `base`. Does not look at the disk. Throws ConfigError.
+SourceSettings parse_source(std::string_view text, const std::filesystem::path& base = {});
+
+}  // namespace facetrackd

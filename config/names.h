@@ -1,0 +1,45 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+#include "config/settings.h"
+
+namespace facetrackd {
+
+/// A value and the word for it in files, on the command line and in events.
+template <typename Value>
+struct Named {
+  std::string_view name;
+  Value value;
+};
+
+inline constexpr auto kBackendNames = std::to_array<Named<BackendChoice>>({
+    {"auto", BackendChoice::kAuto},
+    {"cuda", BackendChoice::kCuda},
+    {"reference", BackendChoice::kReference},
+});
+
+inline constexpr auto kEventTypeNames = std::to_array<Named<EventType>>({
+    {"track_started", EventType::kTrackStarted},
+    {"track_updated", EventType::kTrackUpdated},
+    {"track_ended", EventType::kTrackEnded},
+    {"camera_online", EventType::kCameraOnline},
+    {"camera_offline", EventType::kCameraOffline},
+});
+
+/// For example `value_named(kBackendNames, "cuda")`.
+template <typename Value, std::size_t Count>
+constexpr std::optional<Value> value_named(const std::array<Named<Value>, Count>& names,
+                                           std::string_view name) {
+  const auto found = std::ranges::find(names, name, &Named<Value>::name);
+  return found == names.end() ? std::nullopt : std::optional(found->value);
+}
+
+std::string_view name_of(BackendChoice backend);
+std::string_view name_of(EventType type);
+
+}  // namespace facetrackd

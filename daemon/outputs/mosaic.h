@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "daemon/outputs/overlay.h"
+#include "detection/image.h"
+
+namespace facetrackd {
+
+struct PreviewTile {
+  OverlayScene scene;
+  /// Scales the camera's latest frame into the span; empty if there is none.
+  std::function<void(ColourSpan)> paint;
+};
+
+inline constexpr Size kMaxMosaicSize{1600, 900};
+
+/// Draws the tiles with their overlays in a near-square grid, each in its own aspect ratio.
+/// `mosaic` is replaced only when its size has to change.
+void draw_mosaic(std::span<const PreviewTile> tiles, ColourImage& mosaic);
+
+}  // namespace facetrackd
