@@ -17,8 +17,8 @@ class PictureError : public std::runtime_error {
 /// equal those of cv::imread and cv::cvtColor. Throws PictureError.
 GreyImage read_picture(const std::filesystem::path& path);
 
-/// Whether the file is one still picture and not a video. Content decides; the extension does only
-/// where the content cannot be read or recognised, so that read_picture gets to report the fault.
+/// Whether the file is for read_picture and not a video: it is named like a picture, however
+/// damaged, or holds exactly one. A raw MJPEG stream is a video.
 bool is_picture(const std::filesystem::path& path);
 
 /// Whether the name ends like a picture's or a video's, in any letter case.

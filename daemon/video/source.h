@@ -32,8 +32,7 @@ std::string_view reason_word(SourceFault fault);
 /// The message names the source and the cause, and holds no secret.
 class SourceError : public std::runtime_error {
  public:
-  SourceError(SourceFault fault, const std::string& message)
-      : std::runtime_error(message), fault_(fault) {}
+  SourceError(SourceFault fault, std::string_view source, std::string_view cause);
 
   SourceFault fault() const { return fault_; }
 

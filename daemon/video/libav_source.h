@@ -1,0 +1,11 @@
+#pragma once
+
+#include "daemon/video/source.h"
+
+namespace facetrackd {
+
+/// open_source for a file or a URL.
+std::unique_ptr<Source> open_libav_source(const SourceSettings& settings, std::stop_token stop,
+                                          const SourceTimeouts& timeouts);
+
+}  // namespace facetrackd

@@ -1,0 +1,125 @@
+#include "daemon/video/luma.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "daemon/video/libav.h"
+#include "daemon/video/scaler.h"
+
+namespace facetrackd {
+namespace {
+
+/// The table from 16..235 to 0..255, rounded to nearest. It is written as 16-bit arithmetic because
+/// compilers vectorise that, and cannot vectorise a look-up.
+constexpr std::uint8_t widen(std::uint8_t level) {
+  const std::uint8_t above_black = std::clamp<std::uint8_t>(level, 16, 235) - 16;
+  const std::uint16_t scaled = above_black * 255 + 109;
+  return scaled / 219;
+}
+
+const std::uint8_t* row_of(const AVFrame& frame, const AVComponentDescriptor& component, int y) {
+  return frame.data[component.plane] + std::ptrdiff_t{y} * frame.linesize[component.plane] +
+         component.offset;
+}
+
+bool has_integer_luma(const AVFrame& frame, const AVPixFmtDescriptor& layout) {
+  constexpr auto kOtherKinds = AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL | AV_PIX_FMT_FLAG_BAYER |
+                               AV_PIX_FMT_FLAG_BITSTREAM | AV_PIX_FMT_FLAG_FLOAT;
+  return (layout.flags & kOtherKinds) == 0 && layout.comp[0].depth >= 8 &&
+         layout.comp[0].depth <= 16 && frame.format != AV_PIX_FMT_UYYVYY411 &&
+         !std::string_view(layout.name).starts_with("xyz");
+}
+
+bool has_rgb_bytes(const AVPixFmtDescriptor& layout) {
+  return (layout.flags & AV_PIX_FMT_FLAG_RGB) != 0 &&
+         std::all_of(layout.comp, layout.comp + 3,
+                     [](const AVComponentDescriptor& colour) { return colour.depth == 8; });
+}
+
+void copy_luma_plane(const AVFrame& frame, const AVComponentDescriptor& luma, GreySpan to) {
+  const bool full_range = libav::is_full_range(frame);
+  for (int y = 0; y < to.size.height; ++y) {
+    const std::span from(row_of(frame, luma, y), to.size.width);
+    if (full_range) {
+      std::ranges::copy(from, to.row(y));
+    } else {
+      std::ranges::transform(from, to.row(y), [](std::uint8_t level) { return widen(level); });
+    }
+  }
+}
+
+void read_luma_row(const AVFrame& frame, const AVPixFmtDescriptor& layout, int y,
+                   std::span<std::uint16_t> row) {
+  const AVComponentDescriptor& luma = layout.comp[0];
+  const bool native_order =
+      ((layout.flags & AV_PIX_FMT_FLAG_BE) != 0) == (std::endian::native == std::endian::big);
+  if (luma.depth > 8 && luma.step == 2 && luma.shift == 0 && native_order) {
+    std::memcpy(row.data(), row_of(frame, luma, y), row.size_bytes());
+    return;
+  }
+  const std::uint8_t* planes[] = {frame.data[0], frame.data[1], frame.data[2], frame.data[3]};
+  av_read_image_line(row.data(), planes, frame.linesize, &layout, 0, y, 0,
+                     static_cast<int>(row.size()), 0);
+}
+
+/// For luma that is deeper than 8 bits, or lies between the chroma samples.
+void unpack_luma(const AVFrame& frame, const AVPixFmtDescriptor& layout, GreySpan to) {
+  const bool full_range = libav::is_full_range(frame);
+  const int extra_bits = layout.comp[0].depth - 8;
+  const int half = (1 << extra_bits) / 2;
+  std::vector<std::uint16_t> row(to.size.width);
+  for (int y = 0; y < to.size.height; ++y) {
+    read_luma_row(frame, layout, y, row);
+    // Limited range deepens by appending zeros, so it rounds; full range by repeating its bits.
+    if (full_range) {
+      std::ranges::transform(row, to.row(y), [=](int level) { return level >> extra_bits; });
+    } else {
+      std::ranges::transform(row, to.row(y), [=](int level) {
+        return widen(std::min((level + half) >> extra_bits, 255));
+      });
+    }
+  }
+}
+
+void mix_rgb_bytes(const AVFrame& frame, const AVPixFmtDescriptor& layout, GreySpan to) {
+  const int step = layout.comp[0].step;
+  for (int y = 0; y < to.size.height; ++y) {
+    const std::uint8_t* red = row_of(frame, layout.comp[0], y);
+    const std::uint8_t* green = row_of(frame, layout.comp[1], y);
+    const std::uint8_t* blue = row_of(frame, layout.comp[2], y);
+    std::uint8_t* grey = to.row(y);
+    for (int x = 0; x < to.size.width; ++x) {
+      grey[x] = grey_of(red[x * step], green[x * step], blue[x * step]);
+    }
+  }
+}
+
+}  // namespace
+
+void extract_luma(const AVFrame& frame, GreySpan to) {
+  const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
+  if (!has_integer_luma(frame, layout)) {
+    extract_grey_through_rgb(frame, to);
+  } else if (layout.comp[0].step == 1) {
+    copy_luma_plane(frame, layout.comp[0], to);
+  } else {
+    unpack_luma(frame, layout, to);
+  }
+}
+
+void extract_grey_through_rgb(const AVFrame& frame, GreySpan to) {
+  const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
+  if (has_rgb_bytes(layout)) {
+    mix_rgb_bytes(frame, layout, to);
+    return;
+  }
+  const libav::Owned<AVFrame> rgb = libav::allocate_frame(to.size, AV_PIX_FMT_RGB24);
+  scale_frame(frame, *rgb);
+  mix_rgb_bytes(*rgb, *av_pix_fmt_desc_get(AV_PIX_FMT_RGB24), to);
+}
+
+}  // namespace facetrackd

@@ -1,0 +1,47 @@
+#include "daemon/video/video_frame.h"
+
+#include <stdexcept>
+#include <utility>
+
+#include "daemon/video/libav.h"
+#include "daemon/video/luma.h"
+#include "daemon/video/scaler.h"
+
+namespace facetrackd {
+
+VideoFrame::VideoFrame(std::shared_ptr<const AVFrame> planes, Orientation orientation)
+    : planes_(std::move(planes)),
+      orientation_(orientation),
+      size_(orientation.turn({planes_->width, planes_->height})) {
+  check_image_size(size_);
+}
+
+void VideoFrame::write_luma(GreySpan to) const {
+  if (to.size != size_) {
+    throw std::invalid_argument("the luma buffer does not have the frame's size");
+  }
+  if (!planes_) {
+    return;
+  }
+  if (orientation_ == Orientation{}) {
+    extract_luma(*planes_, to);
+    return;
+  }
+  GreyImage stored(orientation_.turn(size_));
+  extract_luma(*planes_, stored.span());
+  copy_upright(stored.view(), orientation_, to);
+}
+
+void VideoFrame::write_colour(ColourSpan to) const {
+  if (!planes_ || to.size.area() == 0) {
+    return;
+  }
+  // Never straight into `to`: the scaler writes past the end of a row, and `to` may be a tile.
+  const libav::Owned<AVFrame> scaled =
+      libav::allocate_frame(orientation_.turn(to.size), AV_PIX_FMT_RGB32);
+  scale_frame(*planes_, *scaled);
+  const ColourSpan stored = libav::colour_pixels(*scaled);
+  copy_upright(ColourView{stored.pixels, stored.size, stored.stride}, orientation_, to);
+}
+
+}  // namespace facetrackd
