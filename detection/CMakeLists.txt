@@ -1,4 +1,6 @@
 facetrackd_library(detection
-  SOURCES image.cpp
+  SOURCES
+    cascade_window.cpp grouping.cpp image.cpp integral.cpp reference_detector.cpp resize.cpp
+    scan_plan.cpp
   PUBLIC facetrackd::models
   PRIVATE fmt::fmt)

@@ -1,3 +1,4 @@
 facetrackd_library(test_support
-  SOURCES files.cpp
-  PUBLIC facetrackd::detection)
+  SOURCES cascades.cpp files.cpp images.cpp
+  PUBLIC facetrackd::detection
+  PRIVATE fmt::fmt pugixml::pugixml)
