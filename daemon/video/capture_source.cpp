@@ -114,8 +114,12 @@ class CaptureSource final : public Source {
   }
 
   /// Apart from the constructor, so that the destructor runs if it fails.
-  void wait_until_open() {
-    const std::unique_lock lock = await(exchange_->frame_rate, timeouts_.open, "it to open");
+  void wait_until_open(SourceKind kind) {
+    // OpenCV starts what it could build of a faulty pipeline, and waits for it without end.
+    const std::unique_lock lock = await(
+        exchange_->frame_rate, timeouts_.open,
+        kind == SourceKind::kDevice ? "the device to open"
+                                    : "the pipeline to start; is an element missing or misspelt?");
     frame_rate_ = exchange_->frame_rate.value_or(0);
   }
 
@@ -171,7 +175,7 @@ std::unique_ptr<Source> open_capture_source(const SourceSettings& settings, std:
     throw SourceError(SourceFault::kTimeout, describe(settings), "earlier attempts still hang");
   }
   auto source = std::make_unique<CaptureSource>(settings, std::move(stop), timeouts);
-  source->wait_until_open();
+  source->wait_until_open(settings.kind);
   return source;
 }
 

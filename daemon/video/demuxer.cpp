@@ -1,6 +1,7 @@
 #include "daemon/video/demuxer.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -100,8 +101,13 @@ Demuxer::Demuxer(const SourceSettings& settings, std::stop_token stop,
 
 void Demuxer::open(const SourceSettings& settings) {
   libav::Options options;
-  options.set("pattern_type", "none");  // a %d in a name is not a sequence of pictures
-  if (!is_file_) {
+  if (is_file_) {
+    // FFmpeg would take a name with %d for a sequence of pictures, and not look for the file.
+    options.set("pattern_type", "none");
+    if (access(settings.location.c_str(), R_OK) != 0) {
+      fail(AVERROR(errno));
+    }
+  } else {
     options.set("rtsp_flags", "prefer_tcp");
     options.set("allowed_media_types", "video");
     options.set("analyzeduration", "1000000");
@@ -180,7 +186,9 @@ bool Demuxer::read(AVPacket& packet) {
     const int code = av_read_frame(input_.get(), &packet);
     // An interrupted demuxer may report anything, even success with half a packet.
     throw_if_interrupted();
-    if (code == AVERROR_EOF) {
+    // A camera that hangs up shows as an error, but the decoder's last frames are still wanted.
+    if (code == AVERROR_EOF ||
+        (!is_file_ && (code == AVERROR(EIO) || code == AVERROR(ECONNRESET)))) {
       return false;
     }
     if (code < 0) {

@@ -34,10 +34,12 @@ bool has_integer_luma(const AVFrame& frame, const AVPixFmtDescriptor& layout) {
          !std::string_view(layout.name).starts_with("xyz");
 }
 
-bool has_rgb_bytes(const AVPixFmtDescriptor& layout) {
-  return (layout.flags & AV_PIX_FMT_FLAG_RGB) != 0 &&
-         std::all_of(layout.comp, layout.comp + 3,
-                     [](const AVComponentDescriptor& colour) { return colour.depth == 8; });
+/// The bits of each colour, if the format is integer RGB with the same for all three; else 0.
+int rgb_depth(const AVPixFmtDescriptor& layout) {
+  const auto kind = layout.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_FLOAT);
+  const int depth = layout.comp[0].depth;
+  const bool even = layout.comp[1].depth == depth && layout.comp[2].depth == depth;
+  return kind == AV_PIX_FMT_FLAG_RGB && even ? depth : 0;
 }
 
 void copy_luma_plane(const AVFrame& frame, const AVComponentDescriptor& luma, GreySpan to) {
@@ -52,17 +54,17 @@ void copy_luma_plane(const AVFrame& frame, const AVComponentDescriptor& luma, Gr
   }
 }
 
-void read_luma_row(const AVFrame& frame, const AVPixFmtDescriptor& layout, int y,
-                   std::span<std::uint16_t> row) {
-  const AVComponentDescriptor& luma = layout.comp[0];
+void read_row(const AVFrame& frame, const AVPixFmtDescriptor& layout, int index, int y,
+              std::span<std::uint16_t> row) {
+  const AVComponentDescriptor& component = layout.comp[index];
   const bool native_order =
       ((layout.flags & AV_PIX_FMT_FLAG_BE) != 0) == (std::endian::native == std::endian::big);
-  if (luma.depth > 8 && luma.step == 2 && luma.shift == 0 && native_order) {
-    std::memcpy(row.data(), row_of(frame, luma, y), row.size_bytes());
+  if (component.depth > 8 && component.step == 2 && component.shift == 0 && native_order) {
+    std::memcpy(row.data(), row_of(frame, component, y), row.size_bytes());
     return;
   }
   const std::uint8_t* planes[] = {frame.data[0], frame.data[1], frame.data[2], frame.data[3]};
-  av_read_image_line(row.data(), planes, frame.linesize, &layout, 0, y, 0,
+  av_read_image_line(row.data(), planes, frame.linesize, &layout, 0, y, index,
                      static_cast<int>(row.size()), 0);
 }
 
@@ -73,7 +75,7 @@ void unpack_luma(const AVFrame& frame, const AVPixFmtDescriptor& layout, GreySpa
   const int half = (1 << extra_bits) / 2;
   std::vector<std::uint16_t> row(to.size.width);
   for (int y = 0; y < to.size.height; ++y) {
-    read_luma_row(frame, layout, y, row);
+    read_row(frame, layout, 0, y, row);
     // Limited range deepens by appending zeros, so it rounds; full range by repeating its bits.
     if (full_range) {
       std::ranges::transform(row, to.row(y), [=](int level) { return level >> extra_bits; });
@@ -98,6 +100,21 @@ void mix_rgb_bytes(const AVFrame& frame, const AVPixFmtDescriptor& layout, GreyS
   }
 }
 
+void mix_deep_rgb(const AVFrame& frame, const AVPixFmtDescriptor& layout, GreySpan to) {
+  const int extra_bits = layout.comp[0].depth - 8;
+  std::vector<std::uint16_t> red(to.size.width);
+  std::vector<std::uint16_t> green(to.size.width);
+  std::vector<std::uint16_t> blue(to.size.width);
+  for (int y = 0; y < to.size.height; ++y) {
+    read_row(frame, layout, 0, y, red);
+    read_row(frame, layout, 1, y, green);
+    read_row(frame, layout, 2, y, blue);
+    for (int x = 0; x < to.size.width; ++x) {
+      to.at(x, y) = grey_of(red[x] >> extra_bits, green[x] >> extra_bits, blue[x] >> extra_bits);
+    }
+  }
+}
+
 }  // namespace
 
 void extract_luma(const AVFrame& frame, GreySpan to) {
@@ -113,13 +130,16 @@ void extract_luma(const AVFrame& frame, GreySpan to) {
 
 void extract_grey_through_rgb(const AVFrame& frame, GreySpan to) {
   const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
-  if (has_rgb_bytes(layout)) {
+  const int depth = rgb_depth(layout);
+  if (depth == 8) {
     mix_rgb_bytes(frame, layout, to);
-    return;
+  } else if (depth > 8 && depth <= 16) {
+    mix_deep_rgb(frame, layout, to);
+  } else {
+    const libav::Owned<AVFrame> rgb = libav::allocate_frame(to.size, AV_PIX_FMT_RGB24);
+    scale_frame(frame, *rgb);
+    mix_rgb_bytes(*rgb, *av_pix_fmt_desc_get(AV_PIX_FMT_RGB24), to);
   }
-  const libav::Owned<AVFrame> rgb = libav::allocate_frame(to.size, AV_PIX_FMT_RGB24);
-  scale_frame(frame, *rgb);
-  mix_rgb_bytes(*rgb, *av_pix_fmt_desc_get(AV_PIX_FMT_RGB24), to);
 }
 
 }  // namespace facetrackd

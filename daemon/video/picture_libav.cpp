@@ -19,7 +19,8 @@ StoredPicture decode_with_libav(Bytes file, const char* codec) {
   };
   const auto decoder = libav::own(avcodec_alloc_context3(avcodec_find_decoder_by_name(codec)));
   decoder->max_pixels = libav::kMaxDecodedPixels;
-  decoder->err_recognition = AV_EF_EXPLODE;
+  // The TIFF decoder counts every tag that it does not know as an error.
+  decoder->err_recognition = decoder->codec_id == AV_CODEC_ID_TIFF ? 0 : AV_EF_EXPLODE;
   check(avcodec_open2(decoder.get(), nullptr, nullptr));
 
   const auto packet = libav::own(av_packet_alloc());

@@ -39,9 +39,10 @@ FrameKind kind_of(const AVFrame& frame) {
 
 libav::Owned<SwsContext> make_scaler(const FrameKind& from, const FrameKind& to) {
   int flags = SWS_BILINEAR;
-  if (to.size.width % 16 != 0) {
-    // The fastest converters work on groups of pixels, and can leave the last columns unwritten.
-    flags |= SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT;
+  // The fastest converters work on groups of pixels, and can leave the last columns unwritten. They
+  // are also too rough for RGB24, from which luma is made.
+  if (to.size.width % 16 != 0 || to.format == AV_PIX_FMT_RGB24) {
+    flags |= SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP;
   }
   libav::Owned<SwsContext> scaler(sws_getContext(from.size.width, from.size.height, from.format,
                                                  to.size.width, to.size.height, to.format, flags,

@@ -198,7 +198,8 @@ std::string mask_pipeline(std::string_view pipeline) {
         std::min(pipeline.find_first_not_of(kSpaces, equals + 1), pipeline.size());
     const std::string_view value = leading_value(pipeline.substr(start));
     const bool url_without_property = name.find(kSchemeEnd) != kNowhere;
-    masked.append(mask_urls_in(pipeline.substr(0, start)));
+    masked.append(mask_urls_in(
+        pipeline.substr(0, url_without_property ? name.data() - pipeline.data() : start)));
     if (names_a_secret(name) || url_without_property) {
       masked.append(kMask);
     } else if (value.find(kSchemeEnd) != kNowhere) {

@@ -1,0 +1,181 @@
+#include "daemon/video/feed.h"
+
+#include <gmock/gmock.h>
+
+#include <condition_variable>
+#include <mutex>
+
+#include "tests/daemon/video/helpers.h"
+#include "tests/daemon/video/servers.h"
+
+namespace facetrackd::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+constexpr FeedTiming kEager{.first_retry = 5ms, .longest_retry = 20ms};
+
+/// Notes the calls in order, a run of frames as one. Read it once the feed is gone.
+class Recorder : public FeedListener {
+ public:
+  void on_online() override { note("online"); }
+  void on_offline(std::string_view reason) override { note(std::string(reason)); }
+  void on_finished(bool failed) override { note(failed ? "failed" : "finished"); }
+
+  void on_frame(FeedFrame frame) override {
+    if (frame.number == throw_at) {
+      throw SourceError(SourceFault::kEndOfStream, "listener", "out of order");
+    }
+    const std::scoped_lock lock(mutex_);
+    frames.push_back(std::move(frame));
+    if (calls.back() != "frames") {
+      calls.emplace_back("frames");
+    }
+    changed_.notify_all();
+  }
+
+  void await_frames(std::size_t count) {
+    await([&] { return frames.size() >= count; });
+  }
+  void await_call(std::string_view call) {
+    await([&] { return std::ranges::count(calls, call) > 0; });
+  }
+
+  std::int64_t throw_at = 0;
+  std::vector<std::string> calls;
+  std::vector<FeedFrame> frames;
+
+ private:
+  void note(std::string call) {
+    const std::scoped_lock lock(mutex_);
+    calls.push_back(std::move(call));
+    changed_.notify_all();
+  }
+
+  void await(const std::function<bool()>& condition) {
+    std::unique_lock lock(mutex_);
+    EXPECT_TRUE(changed_.wait_for(lock, 30s, condition));
+  }
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+};
+
+class FeedTest : public testing::Test {
+ protected:
+  void run_until(const SourceSettings& settings, std::string_view call,
+                 const FeedTiming& timing = kEager) {
+    const Feed feed("door", settings, recorder, timing);
+    recorder.await_call(call);
+  }
+
+  CapturedLog log;
+  ScratchFolder folder;
+  Recorder recorder;
+};
+
+TEST_F(FeedTest, AFilePlaysOnceAndFinishes) {
+  const auto start = std::chrono::system_clock::now();
+  run_until(file_source(make_clip(folder, "a.mp4", 5)), "finished");
+  EXPECT_THAT(recorder.calls, ElementsAre("online", "frames", "end_of_stream", "finished"));
+  ASSERT_EQ(recorder.frames.size(), 5);
+  EXPECT_GE(recorder.frames[0].arrived, start);
+}
+
+TEST_F(FeedTest, ALoopRunsOnWithoutABreakUntilStopped) {
+  SourceSettings settings = file_source(make_clip(folder, "a.mp4", 5));
+  settings.loop = true;
+  {
+    Feed feed("door", settings, recorder);
+    recorder.await_frames(17);
+    feed.request_stop();
+    recorder.await_call("finished");
+  }
+  EXPECT_THAT(recorder.calls, ElementsAre("online", "frames", "shutdown", "finished"));
+  for (int i = 0; i < 17; ++i) {
+    EXPECT_EQ(recorder.frames.at(i).number, i + 1);
+    EXPECT_NEAR(recorder.frames.at(i).stream_time, i * 0.04, 1e-9);
+  }
+}
+
+TEST_F(FeedTest, APacedFileIsNeverEarly) {
+  SourceSettings settings = file_source(make_clip(folder, "a.mp4", 11));
+  settings.pace = true;
+  const auto start = std::chrono::steady_clock::now();
+  run_until(settings, "finished");
+  EXPECT_GE(std::chrono::steady_clock::now() - start, 400ms);
+}
+
+TEST_F(FeedTest, AMissingFileFails) {
+  run_until(file_source(folder.path() / "none.mp4"), "failed");
+  EXPECT_THAT(recorder.calls, ElementsAre("not_found", "failed"));
+  EXPECT_THAT(log.text(), HasSubstr("none.mp4: No such file"));
+}
+
+TEST_F(FeedTest, AFileWithoutFramesFailsInsteadOfLooping) {
+  SourceSettings settings = file_source(folder.write("empty.y4m", "YUV4MPEG2 W64 H48 F25:1\n"));
+  settings.loop = true;
+  run_until(settings, "failed");
+  EXPECT_THAT(recorder.calls, ElementsAre("bad_data", "failed"));
+}
+
+TEST_F(FeedTest, AListenerThatThrowsEndsTheFeed) {
+  recorder.throw_at = 3;
+  run_until(file_source(make_clip(folder, "a.mp4", 5)), "failed");
+  EXPECT_THAT(recorder.calls, ElementsAre("online", "frames", "error", "failed"));
+  EXPECT_THAT(log.text(), HasSubstr("out of order"));
+}
+
+TEST_F(FeedTest, StoppingCutsTheBackOffShort) {
+  const LoopbackServer refusing;
+  run_until(url_source(refusing.url("rtsp")), "unreachable", {.first_retry = 1h});
+  EXPECT_THAT(recorder.calls, ElementsAre("unreachable", "finished"));
+}
+
+TEST_F(FeedTest, ReconnectsAndReportsEachOutageOnce) {
+  const std::string jpeg = read_file(make_clip(folder, "frame.jpg", 1, ""));
+  int connections = 0;
+  LoopbackServer camera;
+  camera.serve([&](const Descriptor& client, const std::stop_token&) {
+    if (++connections % 5 != 0) {
+      client.read_until("\r\n\r\n");
+      client.send("HTTP/1.0 503 Busy\r\n\r\n");
+      return;
+    }
+    send_mjpeg(client, jpeg, 3);
+    if (connections == 10) {
+      client.read_until("the client hangs up");
+    }
+  });
+  {
+    const Feed feed("door", url_source(camera.url("http")), recorder, kEager);
+    recorder.await_frames(5);
+  }
+  EXPECT_THAT(recorder.calls, ElementsAre("unreachable", "online", "frames", "end_of_stream",
+                                          "online", "frames", "shutdown", "finished"));
+  ASSERT_GE(recorder.frames.size(), 5);
+  EXPECT_EQ(recorder.frames[4].number, 5);
+  // Five waits of at least half the longest lie between the connections.
+  EXPECT_GE(recorder.frames[3].stream_time - recorder.frames[2].stream_time, 0.05);
+  int warnings = 0;
+  std::istringstream lines(log.text());
+  for (std::string line; std::getline(lines, line);) {
+    warnings += line.starts_with("warning:") ? 1 : 0;
+  }
+  EXPECT_EQ(warnings, 3) << log.text();
+}
+
+TEST_F(FeedTest, AnRtspStreamThatEndsIsJoinedAgain) {
+  const RtspCamera camera({make_clip(folder, "clip.mp4", 10)});
+  {
+    const Feed feed("door", url_source(camera.url()), recorder, kEager);
+    recorder.await_frames(11);
+  }
+  recorder.calls.resize(5);
+  EXPECT_THAT(recorder.calls, ElementsAre("online", "frames", "end_of_stream", "online", "frames"));
+}
+
+}  // namespace
+}  // namespace facetrackd::test
