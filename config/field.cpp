@@ -1,0 +1,212 @@
+#include "config/field.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "config/load.h"
+#include "config/text.h"
+#include "config/yaml_lines.h"
+#include "models/cascade.h"
+
+namespace facetrackd {
+namespace {
+
+using Kind = YamlNode::Kind;
+
+/// Always decimal, whatever YAML makes of a leading 0.
+template <typename Number>
+std::optional<Number> number_within(std::string_view text, Number least, Number most) {
+  text = trimmed(text);
+  text.remove_prefix(text.starts_with('+') ? 1 : 0);
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error == std::errc() && end == text.end() && number >= least && number <= most) {
+    return number;
+  }
+  return std::nullopt;
+}
+
+/// Anything longer or odder may be a login that slipped into the wrong place.
+bool is_safe_to_repeat(std::string_view text) {
+  constexpr std::size_t kLongest = 32;
+  return text.size() <= kLongest &&
+         lower_case(text).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-+.,") ==
+             std::string::npos;
+}
+
+std::string spelling_hint(std::string_view word, std::span<const std::string_view> choices) {
+  const std::string_view nearest = nearest_spelling(word, choices);
+  return nearest.empty() ? "" : fmt::format("; did you mean {}?", nearest);
+}
+
+std::string unknown_key_problem(std::string_view key, std::span<const std::string_view> known) {
+  if (lacks_space_after_colon(key)) {
+    return std::string(kMissingSpaceHint);
+  }
+  const std::string hint = spelling_hint(key, known);
+  return hint.empty() ? fmt::format("unknown key; the keys here are {}", fmt::join(known, ", "))
+                      : "unknown key" + hint;
+}
+
+}  // namespace
+
+std::string Field::text_or_empty() const {
+  if (node_->kind == Kind::kNothing) {
+    throw ConfigError(
+        "has no value; put quotes around null, ~, or a value that starts with # or &");
+  }
+  if (node_->kind != Kind::kText) {
+    throw ConfigError(fmt::format(
+        "expected a single value, not a {}; put quotes around a value that starts with [ or {{",
+        node_->kind == Kind::kList ? "list" : "section"));
+  }
+  if (node_->text.find('\0') != std::string::npos) {
+    throw ConfigError("holds a NUL character; write backslashes inside 'single quotes'");
+  }
+  return expand_variables(node_->text);
+}
+
+std::string Field::text() const {
+  std::string text = text_or_empty();
+  if (text.empty()) {
+    throw ConfigError("must not be empty");
+  }
+  return text;
+}
+
+bool Field::flag() const {
+  static constexpr auto kWords = std::to_array<Named<bool>>({{"true", true},
+                                                             {"yes", true},
+                                                             {"on", true},
+                                                             {"false", false},
+                                                             {"no", false},
+                                                             {"off", false}});
+  if (const std::optional<bool> flag = value_named(kWords, lower_case(trimmed(text())))) {
+    return *flag;
+  }
+  refuse("true or false");
+}
+
+int Field::whole(int least, int most) const {
+  if (const std::optional<int> number = number_within(text(), least, most)) {
+    return *number;
+  }
+  refuse(fmt::format("a whole number from {} to {}", least, most));
+}
+
+double Field::number(double least, double most) const {
+  if (const std::optional<double> number = number_within(text(), least, most)) {
+    return *number;
+  }
+  refuse(fmt::format("a number from {} to {}", least, most));
+}
+
+double Field::rate(double least, double most) const {
+  const std::string word = lower_case(trimmed(text()));
+  if (word == "every") {
+    return kEveryFrame;
+  }
+  if (const std::optional<double> number = number_within(word, least, most)) {
+    return *number;
+  }
+  refuse(fmt::format("a number from {} to {}, or every", least, most));
+}
+
+std::size_t Field::index_in(std::span<const std::string_view> words) const {
+  const std::string word(trimmed(text()));
+  auto found = std::ranges::find(words, word);
+  if (found == words.end()) {
+    found = std::ranges::find(words, lower_case(word), lower_case);
+  }
+  if (found == words.end()) {
+    refuse(fmt::format("one of {}", fmt::join(words, ", ")), spelling_hint(word, words));
+  }
+  return found - words.begin();
+}
+
+std::vector<Field> Field::list_items() const {
+  if (node_->kind != Kind::kList) {
+    return {*this};
+  }
+  if (node_->children.empty()) {
+    throw ConfigError("the list is empty; name something, or leave the key out");
+  }
+  std::vector<Field> items;
+  items.reserve(node_->children.size());
+  for (const YamlNode::Child& item : node_->children) {
+    items.push_back(child(item));
+  }
+  return items;
+}
+
+std::vector<Field> Field::entries() const {
+  if (node_->kind == Kind::kText && lacks_space_after_colon(node_->text)) {
+    file_->mistakes.add(node_->line, key_path(path_, leading_word(node_->text)), kMissingSpaceHint);
+    throw ConfigError("expected a section of `key: value` lines");
+  }
+  if (node_->kind == Kind::kText || node_->kind == Kind::kList) {
+    throw ConfigError(fmt::format("expected a section of `key: value` lines, not a {}",
+                                  node_->kind == Kind::kList ? "list" : "single value"));
+  }
+  std::vector<Field> entries;
+  entries.reserve(node_->children.size());
+  for (const YamlNode::Child& entry : node_->children) {
+    entries.push_back(child(entry));
+  }
+  return entries;
+}
+
+std::optional<Field> Field::find(std::string_view key) const {
+  const auto found = std::ranges::find(node_->children, key, &YamlNode::Child::key);
+  return found == node_->children.end() ? std::nullopt : std::optional(child(*found));
+}
+
+void Field::attempt(const std::function<void()>& action) const {
+  try {
+    action();
+  } catch (const ConfigError& error) {
+    report(error.what());
+  } catch (const ModelError& error) {
+    report(error.what());
+  }
+}
+
+void Field::report(std::string_view problem) const {
+  file_->mistakes.add(line_, path_, problem);
+}
+
+Field Field::child(const YamlNode::Child& child) const {
+  Field field(*file_, *child.value);
+  field.key_ = child.key;
+  field.path_ = node_->kind == Kind::kList ? path_ : key_path(path_, child.key);
+  field.line_ = child.line;
+  return field;
+}
+
+void Field::report_unknown_keys(std::span<const std::string_view> known) const {
+  const auto is_known = [&](std::string_view key) { return std::ranges::count(known, key) > 0; };
+  for (const Field& entry : entries()) {
+    if (is_known(entry.key_)) {
+      continue;
+    }
+    // In `{password: ab,cd}` the "key" cd is half of the password.
+    if (node_->in_braces && entry.node_->kind == Kind::kNothing &&
+        !is_known(leading_word(entry.key_))) {
+      file_->mistakes.add(entry.line_, path_,
+                          "expected `key: value`; put quotes around a value with a comma");
+    } else {
+      entry.report(unknown_key_problem(entry.key_, known));
+    }
+  }
+}
+
+void Field::refuse(std::string_view expected, std::string_view hint) const {
+  const std::string& written = node_->text;
+  throw ConfigError(fmt::format("expected {}{}{}", expected,
+                                is_safe_to_repeat(written) ? ", not \"" + written + '"' : "",
+                                hint));
+}
+
+}  // namespace facetrackd

@@ -1,0 +1,266 @@
+// Every key of the file, as a row in its section's table. docs/configuration.md describes them.
+
+#include "config/keys.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "config/load.h"
+#include "config/text.h"
+#include "detection/image.h"
+#include "models/stock_models.h"
+
+namespace facetrackd {
+namespace {
+
+constexpr int kMaxThreads = 1024;
+constexpr int kMaxNeighbors = 1000;
+constexpr double kMinRate = 0.01;
+constexpr double kMaxRate = 1000;
+constexpr double kMaxLostTimeout = 600;
+
+constexpr auto kIlluminations =
+    std::to_array<Named<Illumination>>({{"fit", Illumination::kFit}, {"off", Illumination::kOff}});
+constexpr auto kCaptureFormats = std::to_array<std::string_view>({"mjpeg", "yuyv"});
+
+struct CameraDraft : CameraSettings {
+  bool has_source = false;  ///< a bad source must not make its other keys look wrong too
+};
+
+struct Draft : Settings {
+  CameraDraft shared;  ///< what every camera starts from
+};
+
+// detector and tracker
+
+void read_model(const Field& field, DetectorSettings& detector) {
+  const std::string name = field.text();
+  detector.model = name;  // should the check fail, the default is not looked for in its place
+  detector.model = field.file().models.checked(name, field.file().folder);
+}
+
+constexpr Key<DetectorSettings> kDetectorKeys[] = {
+    {"model", read_model},
+    {"scale_factor",
+     [](auto& f, auto& to) { to.scan.scale_factor = f.number(kMinScaleFactor, kMaxScaleFactor); }},
+    {"min_neighbors", [](auto& f, auto& to) { to.scan.min_neighbors = f.whole(0, kMaxNeighbors); }},
+    {"min_size", [](auto& f, auto& to) { to.scan.min_size = f.whole(0, kMaxImageSide); }},
+    {"max_size", [](auto& f, auto& to) { to.scan.max_size = f.whole(0, kMaxImageSide); }},
+    {"rate", [](auto& f, auto& to) { to.rate = f.rate(kMinRate, kMaxRate); }},
+};
+
+void read_detector(const Field& field, CameraDraft& camera) {
+  field.read(kDetectorKeys, camera.detector);
+  const ScanSettings& scan = camera.detector.scan;
+  const std::optional<Field> size =
+      field.find("max_size") ? field.find("max_size") : field.find("min_size");
+  if (size && scan.max_size != 0 && scan.max_size < scan.min_size) {
+    size->report(fmt::format("max_size ({}) is less than min_size ({}), so no face can be found",
+                             scan.max_size, scan.min_size));
+  }
+}
+
+constexpr Key<CameraDraft> kTrackerKeys[] = {
+    {"illumination", [](auto& f, auto& to) { to.tracker.illumination = f.one_of(kIlluminations); }},
+    {"lost_timeout",
+     [](auto& f, auto& to) { to.tracker.lost_timeout = f.number(0, kMaxLostTimeout); }},
+    {"update_rate", [](auto& f, auto& to) { to.update_rate = f.rate(0, kMaxRate); }},
+};
+
+// cameras
+
+std::string_view in_words(SourceKind kind) {
+  switch (kind) {
+    case SourceKind::kFile:
+      return "a file";
+    case SourceKind::kUrl:
+      return "a URL";
+    case SourceKind::kDevice:
+      return "a device";
+    case SourceKind::kGstreamer:
+      return "a GStreamer pipeline";
+  }
+  return "unknown";
+}
+
+/// The camera's source, for a key that suits only one kind.
+SourceSettings& source_of_kind(CameraDraft& camera, SourceKind kind) {
+  if (camera.has_source && camera.source.kind != kind) {
+    throw ConfigError(fmt::format("applies only to {}, but this source is {}", in_words(kind),
+                                  in_words(camera.source.kind)));
+  }
+  return camera.source;
+}
+
+SourceSettings& file_of(CameraDraft& camera) {
+  return source_of_kind(camera, SourceKind::kFile);
+}
+
+SourceSettings& url_of(CameraDraft& camera) {
+  return source_of_kind(camera, SourceKind::kUrl);
+}
+
+SourceSettings& device_of(CameraDraft& camera) {
+  return source_of_kind(camera, SourceKind::kDevice);
+}
+
+void read_source(const Field& field, CameraDraft& camera) {
+  camera.source = parse_source(field.text(), field.file().folder);
+  if (camera.source.kind == SourceKind::kFile) {
+    check_input_file(camera.source.location);
+  }
+  camera.has_source = true;
+}
+
+constexpr Key<CaptureSettings> kCaptureKeys[] = {
+    {"width", [](auto& f, auto& to) { to.width = f.whole(1, kMaxImageSide); }},
+    {"height", [](auto& f, auto& to) { to.height = f.whole(1, kMaxImageSide); }},
+    {"fps", [](auto& f, auto& to) { to.fps = f.number(kMinRate, kMaxRate); }},
+    {"format", [](auto& f, auto& to) { to.format = kCaptureFormats[f.index_in(kCaptureFormats)]; }},
+};
+
+constexpr Key<CameraDraft> kCameraKeys[] = {
+    {"title", [](auto& f, auto& to) { to.title = f.text(); }},
+    {"source", read_source},
+    {"username", [](auto& f, auto& to) { url_of(to).username = f.text(); }},
+    {"password", [](auto& f, auto& to) { url_of(to).password = f.text_or_empty(); }},
+    {"password_file",
+     [](auto& f, auto& to) { url_of(to).password = read_password_file(f.path()); }},
+    {"capture", [](auto& f, auto& to) { f.read(kCaptureKeys, device_of(to).capture); }},
+    {"loop", [](auto& f, auto& to) { file_of(to).loop = f.flag(); }},
+    {"pace", [](auto& f, auto& to) { file_of(to).pace = f.flag(); }},
+    {"detector", read_detector},
+    {"tracker", [](auto& f, auto& to) { f.read(kTrackerKeys, to); }},
+};
+
+bool holds_login(std::string_view url) {
+  url.remove_prefix(url.find("//") + 2);
+  return url.substr(0, url.find_first_of("/?#")).find('@') != std::string_view::npos;
+}
+
+void check_login(const Field& camera, std::string_view url) {
+  const std::optional<Field> username = camera.find("username");
+  const std::optional<Field> file = camera.find("password_file");
+  const std::optional<Field> password = file ? file : camera.find("password");
+  if (file && camera.find("password")) {
+    file->report("give password or password_file, not both");
+  }
+  if (password && !username) {
+    password->report("needs the key username beside it");
+  }
+  if (username && holds_login(url)) {
+    username->report("the URL holds a login too; give it in one place");
+  }
+}
+
+void read_camera(const Field& field, CameraDraft& camera) {
+  if (camera.name.empty() || leading_word(camera.name) != camera.name) {
+    field.report("a camera's name has only A-Z, a-z, 0-9, _ and -; put any other text in title");
+  }
+  field.read(kCameraKeys, camera);
+  if (!field.find("source")) {
+    field.report("needs a source: a file, a device, a URL or \"gst: PIPELINE\"");
+  }
+  if (camera.source.kind == SourceKind::kUrl) {
+    check_login(field, camera.source.location);
+  }
+  if (camera.detector.model.empty()) {
+    camera.detector.model = field.file().models.checked(kDefaultModel, {});
+  }
+}
+
+void read_cameras(const Field& field, Draft& draft) {
+  for (const Field& entry : field.entries()) {
+    CameraDraft camera = draft.shared;
+    camera.name = camera.title = entry.key();
+    entry.attempt([&] { read_camera(entry, camera); });
+    draft.cameras.push_back(std::move(camera));
+  }
+  if (draft.cameras.empty()) {
+    field.report("name at least one camera, indented below this key");
+  }
+}
+
+// outputs
+
+struct EventFileDraft : EventFileSettings {
+  std::vector<std::string_view> camera_names;
+};
+
+std::filesystem::path output_file(const Field& field) {
+  if (field.text() == "-") {
+    return "-";
+  }
+  check_output_file(field.path());
+  return field.path();
+}
+
+std::vector<EventType> event_types(const Field& list) {
+  return list.items([](const Field& item) { return item.one_of(kEventTypeNames); });
+}
+
+std::vector<std::string> cameras_among(const Field& list, std::span<const std::string_view> names) {
+  if (names.empty()) {
+    return {};  // the mistake is in `cameras`
+  }
+  return list.items([&](const Field& item) { return std::string(names[item.index_in(names)]); });
+}
+
+constexpr Key<EventFileDraft> kEventFileKeys[] = {
+    {"file", [](auto& f, auto& to) { to.file = output_file(f); }},
+    {"event_types", [](auto& f, auto& to) { to.filter.event_types = event_types(f); }},
+    {"cameras", [](auto& f, auto& to) { to.filter.cameras = cameras_among(f, to.camera_names); }},
+};
+
+void read_event_file(const Field& field, Draft& draft) {
+  EventFileDraft events;
+  for (const CameraSettings& camera : draft.cameras) {
+    if (leading_word(camera.name) == camera.name) {  // only these are safe to list in a hint
+      events.camera_names.push_back(camera.name);
+    }
+  }
+  field.read(kEventFileKeys, events);
+  draft.events = std::move(events);
+}
+
+constexpr Key<Draft> kOutputKeys[] = {
+    {"events", read_event_file},
+};
+
+void read_outputs(const Field& field, Draft& draft) {
+  draft.events.reset();
+  field.read(kOutputKeys, draft);
+}
+
+// the top level
+
+constexpr Key<Draft> kPreviewKeys[] = {
+    {"window", [](auto& f, auto& to) { to.preview_window = f.flag(); }},
+};
+
+constexpr Key<Draft> kTopKeys[] = {
+    {"instance", [](auto& f, auto& to) { to.instance = f.text(); }},
+    {"backend", [](auto& f, auto& to) { to.backend = f.one_of(kBackendNames); }},
+    {"threads", [](auto& f, auto& to) { to.threads = f.whole(0, kMaxThreads); }},
+    {"detector", [](auto& f, auto& to) { read_detector(f, to.shared); }},
+    {"tracker", [](auto& f, auto& to) { f.read(kTrackerKeys, to.shared); }},
+    {"cameras", read_cameras},
+    {"outputs", read_outputs},
+    {"preview", [](auto& f, auto& to) { f.read(kPreviewKeys, to); }},
+};
+
+}  // namespace
+
+void read_settings(const Field& root, Settings& settings) {
+  Draft draft{settings};
+  root.attempt([&] {
+    root.read(kTopKeys, draft);
+    if (!root.find("cameras")) {
+      root.report("the key cameras is missing; name at least one camera below it");
+    }
+  });
+  settings = std::move(draft);
+}
+
+}  // namespace facetrackd

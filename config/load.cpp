@@ -1,0 +1,64 @@
+#include "config/load.h"
+
+#include <fmt/core.h>
+#include <sys/utsname.h>
+
+#include <utility>
+
+#include "config/keys.h"
+#include "config/named_files.h"
+#include "config/yaml_tree.h"
+#include "models/stock_models.h"
+
+namespace facetrackd {
+namespace {
+
+Settings default_settings() {
+  utsname host{};
+  return {.instance = uname(&host) == 0 ? host.nodename : "localhost"};
+}
+
+/// Puts `place` before the message of any ConfigError.
+template <typename Action>
+auto with_place(std::string_view place, Action action) {
+  try {
+    return action();
+  } catch (const ConfigError& error) {
+    throw ConfigError(fmt::format("{}: {}", place, error.what()));
+  }
+}
+
+}  // namespace
+
+Settings load_settings(const std::filesystem::path& file) {
+  const std::string text =
+      with_place(file.native(), [&] { return read_small_file(file, kMaxYamlBytes); });
+  ConfigFile config{std::filesystem::absolute(file).parent_path(), Mistakes(file)};
+  const auto root = parse_yaml(text, config.mistakes);
+  Settings settings = default_settings();
+  read_settings(Field(config, *root), settings);
+  if (!config.mistakes.empty()) {
+    config.mistakes.raise();
+  }
+  return settings;
+}
+
+Settings settings_for_sources(const std::vector<std::string>& sources) {
+  Settings settings = default_settings();
+  const std::filesystem::path model = find_model(kDefaultModel);
+  for (const std::string& source : sources) {
+    CameraSettings camera;
+    camera.name = camera.title = fmt::format("cam{}", settings.cameras.size() + 1);
+    camera.detector.model = model;
+    with_place(camera.name, [&] {
+      camera.source = parse_source(source);
+      if (camera.source.kind == SourceKind::kFile) {
+        check_input_file(camera.source.location);
+      }
+    });
+    settings.cameras.push_back(std::move(camera));
+  }
+  return settings;
+}
+
+}  // namespace facetrackd

@@ -1,0 +1,99 @@
+#include "config/named_files.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "config/load.h"
+#include "config/text.h"
+#include "config/yaml_lines.h"
+#include "models/cascade_xml.h"
+#include "models/stock_models.h"
+
+namespace facetrackd {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void refuse(const fs::path& file, std::string_view problem) {
+  if (may_hold_secret(file.native())) {
+    throw ConfigError(
+        fmt::format("taken as a file's path (not shown: it may hold a login): {}", problem));
+  }
+  throw ConfigError(fmt::format("{}: {}", file.string(), problem));
+}
+
+void refuse_folder(const fs::path& file) {
+  if (std::error_code absent; fs::is_directory(file, absent)) {
+    refuse(file, "is a folder, not a file");
+  }
+}
+
+}  // namespace
+
+fs::path ModelChecker::checked(std::string_view name, const fs::path& base) {
+  if (may_hold_secret(name)) {
+    check_input_file(base / name);  // find_model() would repeat the name
+  }
+  fs::path file = find_model(name, base);
+  std::error_code error;
+  const fs::path canonical = fs::canonical(file, error);
+  const auto [entry, is_new] = problems_.try_emplace(error ? file : canonical);
+  std::string& problem = entry->second;
+  if (is_new) {
+    try {
+      read_cascade(file);
+    } catch (const ModelError& damage) {
+      problem = damage.what();
+    }
+  }
+  if (!problem.empty()) {
+    throw ModelError(problem);
+  }
+  return file;
+}
+
+std::string read_small_file(const fs::path& file, std::size_t most_bytes) {
+  std::string content(most_bytes + 1, '\0');
+  std::ifstream stream(file, std::ios::binary);
+  stream.read(content.data(), static_cast<std::streamsize>(content.size()));
+  if (!stream.is_open() || stream.bad()) {
+    throw ConfigError("cannot be read: " + std::generic_category().message(errno));
+  }
+  content.resize(stream.gcount());
+  if (content.size() > most_bytes) {
+    throw ConfigError(fmt::format("larger than the limit of {} KiB", most_bytes >> 10));
+  }
+  return content;
+}
+
+std::string read_password_file(const fs::path& file) {
+  // No message names the file: people put the password itself here by mistake.
+  constexpr std::size_t kMaxBytes = 4096;
+  std::string password = with_plain_line_ends(read_small_file(file, kMaxBytes));
+  password.erase(password.find_last_not_of('\n') + 1);
+  if (password.empty() || password.find('\n') != std::string::npos ||
+      password.find('\0') != std::string::npos) {
+    throw ConfigError("the file must hold the password as one line of UTF-8 text");
+  }
+  return password;
+}
+
+void check_input_file(const fs::path& file) {
+  if (access(file.c_str(), R_OK) != 0) {
+    refuse(file, std::generic_category().message(errno));
+  }
+  refuse_folder(file);
+}
+
+void check_output_file(const fs::path& file) {
+  if (std::error_code absent; !fs::is_directory(file.parent_path(), absent)) {
+    refuse(file, "its folder does not exist");
+  }
+  refuse_folder(file);
+}
+
+}  // namespace facetrackd

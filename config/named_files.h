@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+
+// Checks of the files that settings name. Each throws ConfigError.
+namespace facetrackd {
+
+/// Finds models and checks that they parse, reading each file once however many cameras use it.
+class ModelChecker {
+ public:
+  /// As find_model(). Throws ModelError too.
+  std::filesystem::path checked(std::string_view name, const std::filesystem::path& base);
+
+ private:
+  std::map<std::filesystem::path, std::string> problems_;  ///< empty for a good file
+};
+
+/// The whole file. The error gives the cause but not the name.
+std::string read_small_file(const std::filesystem::path& file, std::size_t most_bytes);
+
+/// The file's only line.
+std::string read_password_file(const std::filesystem::path& file);
+
+void check_input_file(const std::filesystem::path& file);
+
+/// The file itself need not exist yet.
+void check_output_file(const std::filesystem::path& file);
+
+}  // namespace facetrackd

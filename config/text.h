@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace facetrackd {
+
+std::string_view trimmed(std::string_view text);
+std::string lower_case(std::string_view text);
+
+/// The letters, digits, `_` and `-` that the text starts with.
+std::string_view leading_word(std::string_view text);
+
+/// The choice that `word` is probably a misspelling of; empty if none is close.
+std::string_view nearest_spelling(std::string_view word, std::span<const std::string_view> choices);
+
+/// Whether text given as a path could be a mistyped URL or pipeline, with a login or a token in it.
+bool may_hold_secret(std::string_view path);
+
+/// Replaces `${NAME}` by that environment variable and `$$` by `$`. Throws ConfigError.
+std::string expand_variables(std::string_view text);
+
+}  // namespace facetrackd
