@@ -3,9 +3,11 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <thread>
 
 #include "config/settings.h"
 #include "daemon/outputs/event.h"
+#include "daemon/outputs/event_formatter.h"
 
 namespace facetrackd {
 
@@ -34,12 +36,16 @@ class EventWriter {
   /// still accepted. Thread-safe, but not for use in a signal handler.
   void stop_waiting();
 
-  /// Writes what is queued and ends the output. Returns whether every event was written.
+  /// Writes what is queued and accepts no more. Returns whether every event was written.
   bool finish();
 
  private:
-  class Worker;
-  std::unique_ptr<Worker> worker_;
+  class Queue;
+
+  EventFilter filter_;
+  EventFormatter formatter_;
+  std::shared_ptr<Queue> queue_;  ///< shared with the thread, which is left behind if it is stuck
+  std::thread thread_;
 };
 
 }  // namespace facetrackd

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+
+#include "daemon/outputs/event.h"
+
+namespace facetrackd {
+
+/// Gives events their ids, and the JSON form that docs/events.schema.json describes.
+class EventFormatter {
+ public:
+  explicit EventFormatter(std::string instance);
+
+  /// One line without its line break. Each call gives a new `id`. Thread-safe.
+  std::string format(const Event& event);
+
+ private:
+  std::string instance_;
+  std::string run_;  ///< random, so that no id comes back after a restart
+  std::atomic<std::uint64_t> count_ = 0;
+};
+
+}  // namespace facetrackd
