@@ -1,0 +1,97 @@
+#include "gpu/cuda_backend.h"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "gpu/cuda/cuda_detector.h"
+#include "gpu/cuda/cuda_matcher.h"
+
+namespace facetrackd {
+namespace cuda {
+namespace {
+
+constexpr int kOldestArchitecture = 75;
+/// Enough for one frame's resize, another's integrals and others' cascades to overlap.
+constexpr int kFramesInFlight = 4;
+
+cudaDeviceProp open_device() {
+  int driver = 0;
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
+    throw BackendError("no NVIDIA driver is installed");
+  }
+  check(cudaSetDevice(0), "opening the GPU");
+  cudaDeviceProp device{};
+  check(cudaGetDeviceProperties(&device, 0), "opening the GPU");
+  if (10 * device.major + device.minor < kOldestArchitecture) {
+    throw BackendError(fmt::format("the {} has compute capability {}.{}, and 7.5 is needed",
+                                   device.name, device.major, device.minor));
+  }
+  return device;
+}
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(const CudaOptions& options) : options_(options), device_(open_device()) {
+    try {
+      if (options.specialise) {
+        compiler_.emplace(gpu::ProgramCache(gpu::ProgramCache::default_folder()));
+      }
+    } catch (const BackendError& error) {
+      spdlog::warn("NVRTC is missing, so the slower table-driven kernels serve: {}", error.what());
+    }
+  }
+
+  std::string description() const override { return fmt::format("cuda ({})", device_.name); }
+
+  /// While some threads wait for the GPU, others fill frames and group hits.
+  Parallelism parallelism() const override { return {2 * kFramesInFlight, 2, true}; }
+
+  std::shared_ptr<const Frame> make_frame(Size size,
+                                          const std::function<void(GreySpan)>& fill) override {
+    return uploader_.upload(size, fill);
+  }
+
+  std::unique_ptr<Detector> make_detector(std::shared_ptr<const Cascade> cascade,
+                                          const ScanSettings& settings) override {
+    return std::make_unique<CudaDetector>(on_device(cascade), settings, workspaces_,
+                                          options_.pass_entries);
+  }
+
+  std::unique_ptr<Matcher> make_matcher() override { return std::make_unique<CudaMatcher>(); }
+
+ private:
+  /// Detectors that differ only in their settings share one copy of the model.
+  std::shared_ptr<const DeviceCascade> on_device(const std::shared_ptr<const Cascade>& cascade) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(loaded_, [](const auto& entry) { return entry.second.expired(); });
+    std::shared_ptr<const DeviceCascade> loaded = loaded_[cascade].lock();
+    if (!loaded) {
+      const DeviceTraits traits{10 * device_.major + device_.minor,
+                                static_cast<int>(device_.sharedMemPerBlockOptin)};
+      loaded_[cascade] = loaded = std::make_shared<const DeviceCascade>(
+          *cascade, traits, compiler_ ? &*compiler_ : nullptr);
+    }
+    return loaded;
+  }
+
+  CudaOptions options_;
+  cudaDeviceProp device_;
+  std::optional<NvrtcCompiler> compiler_;
+  FrameUploader uploader_;
+  gpu::Pool<ScanWorkspace> workspaces_{kFramesInFlight};
+  std::mutex mutex_;
+  std::map<std::shared_ptr<const Cascade>, std::weak_ptr<const DeviceCascade>> loaded_;
+};
+
+}  // namespace
+}  // namespace cuda
+
+std::unique_ptr<Backend> make_cuda_backend(const CudaOptions& options) {
+  return std::make_unique<cuda::CudaBackend>(options);
+}
+
+}  // namespace facetrackd

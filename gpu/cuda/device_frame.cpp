@@ -1,0 +1,67 @@
+#include "gpu/cuda/device_frame.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+namespace facetrackd::cuda {
+
+class DeviceFrame final : public Frame {
+ public:
+  DeviceFrame(FrameUploader& home, Size size)
+      : home_(home), size_(size), memory_(home.take_memory(size.area())) {}
+  ~DeviceFrame() override { home_.keep_memory(std::move(memory_)); }
+  DeviceFrame(const DeviceFrame&) = delete;
+  DeviceFrame& operator=(const DeviceFrame&) = delete;
+
+  Size size() const override { return size_; }
+  std::uint8_t* pixels() const { return memory_.data(); }
+
+ private:
+  FrameUploader& home_;
+  Size size_;
+  DeviceBuffer<std::uint8_t> memory_;
+};
+
+DeviceLuma luma_of(const Frame& frame) {
+  const Size size = frame.size();
+  return {dynamic_cast<const DeviceFrame&>(frame).pixels(), size.width, size.height, size.width};
+}
+
+std::shared_ptr<const Frame> FrameUploader::upload(Size size,
+                                                   const std::function<void(GreySpan)>& fill) {
+  check_image_size(size);
+  const auto channel = channels_.lease();
+  channel->staging.reserve(size.area());
+  fill({channel->staging.data(), size, size.width});
+  auto frame = std::make_shared<const DeviceFrame>(*this, size);
+  channel->stream.copy(frame->pixels(), channel->staging.data(), size.area());
+  channel->stream.wait();
+  return frame;
+}
+
+DeviceBuffer<std::uint8_t> FrameUploader::take_memory(std::size_t bytes) {
+  // Cameras of mixed sizes need some spare memory of each. Past this, sizes have changed for good.
+  constexpr std::size_t kMostIdleMisfits = 64;
+  DeviceBuffer<std::uint8_t> memory;
+  {
+    const std::scoped_lock lock(mutex_);
+    const auto fitting = std::find_if(idle_.rbegin(), idle_.rend(),
+                                      [&](const auto& idle) { return idle.capacity() == bytes; });
+    if (fitting != idle_.rend()) {
+      memory = std::move(*fitting);
+      idle_.erase(std::next(fitting).base());
+    } else if (idle_.size() > kMostIdleMisfits) {
+      idle_.pop_front();
+    }
+  }
+  memory.reserve(bytes);
+  return memory;
+}
+
+void FrameUploader::keep_memory(DeviceBuffer<std::uint8_t> memory) {
+  const std::scoped_lock lock(mutex_);
+  idle_.push_back(std::move(memory));
+}
+
+}  // namespace facetrackd::cuda

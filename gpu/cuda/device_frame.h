@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+
+#include "detection/frame.h"
+#include "gpu/cuda/runtime.h"
+#include "gpu/pool.h"
+
+namespace facetrackd::cuda {
+
+/// Rows of luma in GPU memory.
+struct DeviceLuma {
+  const std::uint8_t* pixels;
+  int width;
+  int height;
+  int pitch;
+};
+
+/// Throws std::bad_cast for another back end's frame.
+DeviceLuma luma_of(const Frame& frame);
+
+/// Puts frames on the GPU, reusing the memory of those that have gone. It must outlive them.
+class FrameUploader {
+ public:
+  /// The frame is complete, for every stream, when this returns.
+  std::shared_ptr<const Frame> upload(Size size, const std::function<void(GreySpan)>& fill);
+
+ private:
+  friend class DeviceFrame;
+
+  struct Channel {
+    Stream stream;
+    PinnedBuffer<std::uint8_t> staging;
+  };
+  static constexpr std::size_t kChannels = 16;
+
+  DeviceBuffer<std::uint8_t> take_memory(std::size_t bytes);
+  void keep_memory(DeviceBuffer<std::uint8_t> memory);
+
+  gpu::Pool<Channel> channels_{kChannels};
+  std::mutex mutex_;
+  std::deque<DeviceBuffer<std::uint8_t>> idle_;  ///< longest idle first
+};
+
+}  // namespace facetrackd::cuda

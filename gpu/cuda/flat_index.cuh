@@ -1,0 +1,24 @@
+// It is also compiled at run time.
+#pragma once
+
+#include "gpu/device_tables.h"
+
+namespace facetrackd::cuda {
+
+/// The level that owns item `index` of a launch whose items each level numbers from `First`.
+template <int gpu::PackedLevel::* First>
+__device__ const gpu::PackedLevel& level_of(const gpu::PackedLevel* levels, int count, int index) {
+  int low = 0;
+  int high = count;
+  while (high - low > 1) {
+    const int middle = (low + high) / 2;
+    if (__ldg(&(levels[middle].*First)) <= index) {
+      low = middle;
+    } else {
+      high = middle;
+    }
+  }
+  return levels[low];
+}
+
+}  // namespace facetrackd::cuda

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "gpu/program_cache.h"
+#include "gpu/shared_library.h"
+
+namespace facetrackd::cuda {
+
+struct EmbeddedHeader {
+  const char* name;
+  const char* text;
+};
+
+/// The project's headers that source compiled at run time may include. The build generates this.
+std::span<const EmbeddedHeader> embedded_headers();
+
+/// Compiles CUDA C++ at run time. It needs no GPU.
+class NvrtcCompiler {
+ public:
+  /// Loads $FACETRACKD_NVRTC if set, else the toolkit's library. Throws BackendError without one.
+  explicit NvrtcCompiler(gpu::ProgramCache cache);
+
+  /// Machine code for `architecture` (90 for sm_90), from the cache if it is there.
+  std::string compile(const std::string& source, int architecture) const;
+
+ private:
+  gpu::SharedLibrary library_;
+  gpu::ProgramCache cache_;
+};
+
+}  // namespace facetrackd::cuda

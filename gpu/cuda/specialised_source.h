@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "gpu/packed_cascade.h"
+
+namespace facetrackd::cuda {
+
+inline constexpr const char* kSpecialisedKernelName = "scan_specialised";
+
+/// A tile-scan kernel with this shape and the model's first stages built in.
+std::string specialised_source(const gpu::PackedCascade& cascade, const gpu::TileShape& shape);
+
+}  // namespace facetrackd::cuda

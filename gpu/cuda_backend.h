@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "tracking/backend.h"
+
+namespace facetrackd {
+
+/// None of these changes a result.
+struct CudaOptions {
+  bool specialise = true;  ///< compile each model's first stages, if NVRTC is there
+  /// Pyramid entries held at once for each frame in flight, at 5 to 13 bytes each.
+  std::int64_t pass_entries = std::int64_t{64} << 20;
+};
+
+/// Throws BackendError, saying why, if this build or this host cannot run CUDA.
+std::unique_ptr<Backend> make_cuda_backend(const CudaOptions& options = {});
+
+}  // namespace facetrackd

@@ -1,0 +1,97 @@
+// The records that the host packs and the detector's kernels read. It is also compiled at run
+// time, where there is no standard library.
+#pragma once
+
+namespace facetrackd::gpu {
+
+/// The block of window origins that one group of threads scans, and how it lays the part of the
+/// integral table beneath them out in on-chip memory.
+struct TileShape {
+  static constexpr int kBanks = 32;
+
+  int step;     ///< table entries between origins: 1 or 2
+  int columns;  ///< of origins; a multiple of kBanks
+  int rows;
+  int width;  ///< of the staged table, in entries; a multiple of `step`
+  int height;
+  int pitch;   ///< words between staged rows
+  int tables;  ///< 2 with tilted features, else 1; 0 if the window is too large to stage
+
+  /// At step 2 even and odd columns lie apart, so that neighbouring windows read neighbouring
+  /// banks.
+  constexpr int column_offset(int x) const { return x % step * (width / step) + x / step; }
+  constexpr int table_words() const { return height * pitch; }
+  constexpr int windows() const { return columns * rows; }
+
+  /// Tables, a normaliser and two queue bytes a window, three queue lengths a bank, one counter.
+  constexpr int shared_bytes() const {
+    return 4 * tables * table_words() + 6 * windows() + 4 * (3 * kBanks + 1);
+  }
+};
+
+/// A level within one pass's flat buffers. The `first_` fields number its rows, columns and tiles
+/// within the flat launches.
+struct PackedLevel {
+  int width;
+  int height;
+  int pitch;   ///< entries between table rows, and bytes between pixel rows
+  int offset;  ///< of its table; its pixels start one row later
+  int first_column_tap;
+  int first_row_tap;
+  int first_row;
+  int first_column;
+  int first_diagonal;
+  int first_tile;  ///< among the levels of the same step
+  int tiles_across;
+  int grid_columns;
+  int grid_rows;
+  int index;  ///< in the scan plan
+};
+
+struct PackedTap {
+  unsigned short index;
+  unsigned short weight;
+};
+
+/// Leaves are rounded to integers, whose sum is quick and the same in any order. Only a sum between
+/// the two bounds, which is very rare, needs the reference's double arithmetic.
+struct alignas(16) PackedStage {
+  int first_tree;
+  int tree_count;
+  int fails_below;
+  int passes_above;
+};
+
+/// A node as the reference sees it. Node `t` is the root of tree `t`; inner nodes follow the roots.
+struct ExactNode {
+  short x[12];  ///< Haar: each rectangle's corners, in the order + - - +. LBP: the grid's 4 lines.
+  short y[12];
+  float weights[3];
+  float threshold;
+  int tilted;
+  int children[2];  ///< left and right; -1 for a leaf
+  float leaves[2];
+};
+
+/// A node for one tile shape, in three parts so that neighbouring lanes read neighbouring words.
+/// Corners are offsets from the window's origin. LBP has 4 column offsets, then 4 row offsets.
+struct alignas(16) NodeCorners {
+  unsigned short offsets[8];
+};
+struct alignas(16) NodeTest {
+  float weights[3];
+  float threshold;
+};
+struct alignas(16) NodeBranches {
+  unsigned short third_offsets[4];
+  int left;  ///< twice a node's index, or twice a rounded leaf plus 1
+  int right;
+};
+
+struct alignas(8) Hit {
+  unsigned short column;
+  unsigned short row;
+  int level;
+};
+
+}  // namespace facetrackd::gpu

@@ -1,0 +1,9 @@
+#include "gpu/cuda_backend.h"
+
+namespace facetrackd {
+
+std::unique_ptr<Backend> make_cuda_backend(const CudaOptions& /*options*/) {
+  throw BackendError("this program was built without CUDA: install nvcc 12 or newer and rebuild");
+}
+
+}  // namespace facetrackd
