@@ -1,0 +1,177 @@
+#include <spdlog/spdlog.h>
+
+#include <CLI/CLI.hpp>
+
+#include "config/names.h"
+#include "daemon/cli/commands.h"
+#include "daemon/video/secrets.h"
+#include "detection/image.h"
+
+namespace facetrackd {
+namespace {
+
+void add_log_level(CLI::App& command) {
+  command
+      .add_option_function<std::string>(
+          "--log-level",
+          [](const std::string& name) { spdlog::set_level(spdlog::level::from_str(name)); },
+          "How much is logged to standard error (default: info)")
+      ->check(CLI::IsMember({"debug", "info", "warning", "error"}));
+}
+
+void add_engine_options(CLI::App& command, EngineOptions& engine) {
+  std::vector<std::string> names;
+  names.reserve(kBackendNames.size());
+  for (const auto& backend : kBackendNames) {
+    names.emplace_back(backend.name);
+  }
+  command
+      .add_option_function<std::string>(
+          "--backend",
+          [&](const std::string& name) { engine.backend = value_named(kBackendNames, name); },
+          "Where the work runs (default: auto)")
+      ->check(CLI::IsMember(names));
+  command
+      .add_option_function<int>(
+          "--threads", [&](int threads) { engine.threads = threads; },
+          "Worker threads (default: 0, as many as suit the back end)")
+      ->check(CLI::Range(0, 1024));
+  add_log_level(command);
+}
+
+void add_model_option(CLI::App& command, std::string& model) {
+  command.add_option("--model", model, "A cascade's short name or path")->capture_default_str();
+}
+
+void add_scan_options(CLI::App& command, ScanOptions& options) {
+  ScanSettings& scan = options.scan;
+  add_model_option(command, options.model);
+  command.add_option("--scale-factor", scan.scale_factor, "The step between face sizes")
+      ->check(CLI::Range(kMinScaleFactor, kMaxScaleFactor))
+      ->capture_default_str();
+  command
+      .add_option("--min-neighbors", scan.min_neighbors,
+                  "A face needs more hits than this; 0 gives the raw hits")
+      ->check(CLI::Range(0, 1000))
+      ->capture_default_str();
+  command.add_option("--min-size", scan.min_size, "The smallest face, in pixels")
+      ->check(CLI::Range(0, kMaxImageSide));
+  command.add_option("--max-size", scan.max_size, "The largest face, in pixels")
+      ->check(CLI::Range(0, kMaxImageSide));
+  command.add_flag("--equalize", options.equalize, "Equalise the histogram first");
+  add_engine_options(command, options.engine);
+}
+
+/// Adds a subcommand that owns its options, and leaves the result of `run` in `status`.
+template <typename Options>
+std::pair<CLI::App&, Options&> add_command(CLI::App& parent, const char* name, const char* purpose,
+                                           int (*run)(const Options&), int& status) {
+  CLI::App& command = *parent.add_subcommand(name, purpose);
+  const auto options = std::make_shared<Options>();
+  command.callback([options, run, &status] { status = run(*options); });
+  return {command, *options};
+}
+
+void add_run(CLI::App& app, int& status) {
+  auto [command, options] =
+      add_command(app, "run", "Track faces on cameras, and write events", run_command, status);
+  CLI::Option* config = command.add_option("-c,--config", options.config, "The YAML file");
+  command
+      .add_option("SOURCE", options.sources,
+                  "In place of a file: a webcam's number, a URL, a video, or \"gst: PIPELINE\"")
+      ->excludes(config);
+  command.add_flag("--preview", options.preview, "Show all cameras in a window");
+  command.add_flag("--pace", options.pace, "Play files in real time, as if they were cameras");
+  add_engine_options(command, options.engine);
+  command.footer(
+      "Examples:\n"
+      "  facetrackd run 0 --preview\n"
+      "  facetrackd run rtsp://camera.example/stream clip.mp4 > events.jsonl\n"
+      "  facetrackd run -c shop.yaml");
+}
+
+void add_check(CLI::App& app, int& status) {
+  auto [command, config] = add_command(
+      app, "check", "Validate a configuration file and the files it names", check_command, status);
+  command.add_option("-c,--config", config, "The YAML file")->required();
+  add_log_level(command);
+  command.footer("Example:\n  facetrackd check -c shop.yaml");
+}
+
+void add_detect(CLI::App& app, int& status) {
+  auto [command, options] = add_command(
+      app, "detect", "Find faces in pictures, folders or videos, as CSV", detect_command, status);
+  command.add_option("INPUT", options.inputs, "Pictures, folders or videos")->required();
+  add_scan_options(command, options.scanning);
+  command.footer(
+      "The columns are image,frame,x,y,w,h,score.\n\n"
+      "Examples:\n"
+      "  facetrackd detect photo.jpg\n"
+      "  facetrackd detect --model frontalface_default --min-size 40 photos/ > faces.csv");
+}
+
+void add_track(CLI::App& app, int& status) {
+  auto [command, options] = add_command(
+      app, "track", "Follow the faces in a video, as MOTChallenge rows", track_command, status);
+  command.add_option("VIDEO", options.video, "A video, or any source that run takes")->required();
+  command.add_option("--start", options.start,
+                     "Follow only the boxes in this MOTChallenge file's first frame");
+  command.add_option("--output", options.output, "Write the video with its overlay here");
+  add_model_option(command, options.model);
+  add_engine_options(command, options.engine);
+  command.footer(
+      "The columns are frame,id,x,y,w,h,1,-1,-1,-1; frames, ids and pixels count from 1.\n\n"
+      "Examples:\n"
+      "  facetrackd track clip.mp4 --output overlay.mp4 > tracks.txt\n"
+      "  facetrackd track clip.mp4 --start gt.txt");
+}
+
+void add_bench(CLI::App& app, int& status) {
+  CLI::App& bench = *app.add_subcommand("bench", "Measure speed");
+  bench.require_subcommand(1);
+  bench.footer("Example:\n  facetrackd bench detect clip.mp4");
+  auto [command, options] =
+      add_command(bench, "detect", "Scans a second: upload and grouping included, decoding not",
+                  bench_detect_command, status);
+  command.add_option("VIDEO", options.input, "A video or a picture")->required();
+  add_scan_options(command, options.scanning);
+  command
+      .add_option("--frames", options.frames, "How many to scan (default: a few seconds' worth)")
+      ->check(CLI::Range(1, 100'000'000));
+  command.add_flag("--json", options.json, "Print one JSON object");
+  command.footer("Example:\n  facetrackd bench detect clip.mp4 --model frontalface_default --json");
+}
+
+}  // namespace
+
+int run_command_line(int argc, const char* const* argv) {
+  CLI::App app("Finds and follows faces on many cameras.", "facetrackd");
+  app.set_version_flag("--version", "facetrackd " FACETRACKD_VERSION);
+  app.require_subcommand(0, 1);
+  app.footer(
+      "Examples:\n"
+      "  facetrackd run 0 --preview      watch the webcam\n"
+      "  facetrackd run -c shop.yaml     run as a service\n"
+      "  facetrackd detect photo.jpg     list a picture's faces\n"
+      "  facetrackd COMMAND --help       a command's options");
+  int status = 0;
+  add_run(app, status);
+  add_check(app, status);
+  add_detect(app, status);
+  add_track(app, status);
+  add_bench(app, status);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ExtrasError& error) {
+    // It quotes the arguments, and one may be a camera's URL.
+    throw UsageError(remove_secrets(error.what()) + "\nRun with --help for more information.");
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kExitUsage;
+  }
+  if (app.get_subcommands().empty()) {
+    throw UsageError("a command is needed\n\n" + app.help());
+  }
+  return status;
+}
+
+}  // namespace facetrackd

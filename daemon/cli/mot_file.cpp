@@ -1,0 +1,82 @@
+#include "daemon/cli/mot_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cmath>
+#include <fstream>
+#include <set>
+#include <sstream>
+#include <system_error>
+
+#include "detection/image.h"
+
+namespace facetrackd {
+namespace {
+
+MotRow parse_row(std::string line) {
+  std::ranges::replace(line, ',', ' ');
+  std::istringstream text(line);
+  std::array<double, 6> fields{};
+  for (double& field : fields) {
+    if (!(text >> field)) {
+      throw std::invalid_argument("expected six numbers: frame,id,x,y,w,h");
+    }
+  }
+  const auto [frame, id, x, y, width, height] = fields;
+  const auto is_count = [](double value) {
+    return value >= 1 && value <= 1e9 && value == std::floor(value);
+  };
+  if (!is_count(frame) || !is_count(id)) {
+    throw std::invalid_argument("the frame and the id must be whole numbers from 1");
+  }
+  if (width < 1 || height < 1 ||
+      std::max({std::abs(x), std::abs(y), width, height}) > kMaxImageSide) {
+    throw std::invalid_argument(
+        fmt::format("the box must have a size, and lie within {} pixels", kMaxImageSide));
+  }
+  const auto whole = [](double value) { return static_cast<int>(std::lround(value)); };
+  return {whole(frame), {whole(id), {whole(x) - 1, whole(y) - 1, whole(width), whole(height)}}};
+}
+
+}  // namespace
+
+std::vector<MotRow> read_mot_file(const std::filesystem::path& file) {
+  std::ifstream input(file);
+  if (!input) {
+    throw std::system_error(errno, std::generic_category(), file.string());
+  }
+  const auto key = [](const MotRow& row) { return std::pair(row.frame, row.face.id); };
+  std::vector<MotRow> rows;
+  std::set<std::pair<std::int64_t, int>> keys;
+  std::string line;
+  for (int number = 1; std::getline(input, line); ++number) {
+    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+    line.erase(0, line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+    if (line.find_first_not_of(" \t\r") == std::string::npos) {
+      continue;
+    }
+    try {
+      if (!keys.insert(key(rows.emplace_back(parse_row(line)))).second) {
+        throw std::invalid_argument("this frame already has this id");
+      }
+    } catch (const std::invalid_argument& error) {
+      throw std::runtime_error(fmt::format("{}:{}: {}", file.string(), number, error.what()));
+    }
+  }
+  if (rows.empty()) {
+    throw std::runtime_error(file.string() + ": there are no rows");
+  }
+  std::ranges::sort(rows, {}, key);
+  return rows;
+}
+
+std::string mot_line(const MotRow& row) {
+  const Box& box = row.face.box;
+  return fmt::format("{},{},{},{},{},{},1,-1,-1,-1\n", row.frame, row.face.id, box.x + 1, box.y + 1,
+                     box.width, box.height);
+}
+
+}  // namespace facetrackd

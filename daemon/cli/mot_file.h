@@ -1,0 +1,23 @@
+// MOTChallenge text: `frame,id,x,y,w,h,...`, where frames, ids and pixels count from 1.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tracking/tracker.h"
+
+namespace facetrackd {
+
+struct MotRow {
+  std::int64_t frame = 0;
+  TrackedFace face;
+};
+
+/// The rows, sorted by frame and id. Throws std::runtime_error, naming the file and the line.
+std::vector<MotRow> read_mot_file(const std::filesystem::path& file);
+
+std::string mot_line(const MotRow& row);
+
+}  // namespace facetrackd

@@ -1,0 +1,39 @@
+#include "daemon/cli/still_scanner.h"
+
+#include <cmath>
+
+#include "daemon/pipeline/open_backend.h"
+#include "models/cascade_xml.h"
+
+namespace facetrackd {
+
+StillScanner::StillScanner(const ScanOptions& options) : equalize_(options.equalize) {
+  const ScanSettings& scan = options.scan;
+  if (std::isnan(scan.scale_factor)) {
+    throw UsageError("--scale-factor is not a number");
+  }
+  if (scan.max_size > 0 && scan.max_size < scan.min_size) {
+    throw UsageError("--max-size is smaller than --min-size");
+  }
+  auto cascade = std::make_shared<const Cascade>(read_cascade(find_model(options.model)));
+  backend_ = open_backend(options.engine.backend.value_or(BackendChoice::kAuto));
+  detector_ = backend_->make_detector(std::move(cascade), scan);
+  const int threads = options.engine.threads.value_or(0);
+  threads_ = threads > 0 ? threads : backend_->parallelism().scanning_threads;
+}
+
+std::vector<Detection> StillScanner::scan(Size size,
+                                          const std::function<void(GreySpan)>& fill) const {
+  return detector_->detect(*backend_->make_frame(size, [&](GreySpan luma) {
+    fill(luma);
+    if (equalize_) {
+      equalize_histogram(luma);
+    }
+  }));
+}
+
+std::vector<Detection> StillScanner::scan(const GreyImage& picture) const {
+  return scan(picture.size(), [&](GreySpan to) { copy_pixels(picture.view(), to); });
+}
+
+}  // namespace facetrackd

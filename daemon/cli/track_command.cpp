@@ -1,0 +1,163 @@
+#include <fmt/core.h>
+
+#include "config/load.h"
+#include "daemon/cli/commands.h"
+#include "daemon/cli/mot_file.h"
+#include "daemon/cli/progress.h"
+#include "daemon/cli/standard_output.h"
+#include "daemon/cli/stop_signals.h"
+#include "daemon/pipeline/live_view.h"
+#include "daemon/pipeline/open_backend.h"
+#include "daemon/pipeline/pipeline.h"
+#include "daemon/video/video_writer.h"
+
+namespace facetrackd {
+namespace {
+
+namespace fs = std::filesystem;
+
+class MotPrinter final : public CameraListener {
+ public:
+  MotPrinter(Progress progress, std::optional<GivenFaces> given)
+      : progress_(std::move(progress)), given_(std::move(given)) {}
+
+  void on_frame(const FrameStamp& stamp, const VideoFrame& /*picture*/,
+                const TrackUpdate& update) override {
+    if (given_ && stamp.number == given_->frame) {
+      check_inside(given_->faces, stamp.size);
+    }
+    for (const TrackedFace& face : update.visible) {
+      write_results(mot_line({stamp.number, face}));
+    }
+    frames_ = stamp.number;
+    progress_.reach(stamp.number, stamp.stream_time);
+  }
+
+  std::int64_t frames() const { return frames_; }
+
+ private:
+  static void check_inside(const std::vector<TrackedFace>& faces, Size picture) {
+    for (const TrackedFace& face : faces) {
+      if (clip(face.box, picture).area() == 0) {
+        throw std::runtime_error(
+            fmt::format("--start: the box of id {} lies outside the {}x{} video", face.id,
+                        picture.width, picture.height));
+      }
+    }
+  }
+
+  Progress progress_;
+  std::optional<GivenFaces> given_;
+  std::int64_t frames_ = 0;
+};
+
+class OverlayRecorder final : public CameraListener {
+ public:
+  OverlayRecorder(fs::path file, std::string title, double frame_rate)
+      : file_(std::move(file)),
+        frame_rate_(frame_rate),
+        view_(std::move(title), LiveView::Clock::kMedia) {}
+
+  bool wants_pictures() const override { return true; }
+
+  void on_frame(const FrameStamp& stamp, const VideoFrame& picture,
+                const TrackUpdate& update) override {
+    if (!writer_) {
+      writer_.emplace(file_, stamp.size, frame_rate_);
+      canvas_ = ColourImage(stamp.size);
+    }
+    view_.on_frame(stamp, picture, update);
+    picture.write_colour(canvas_.span());
+    draw_overlay(canvas_.span(), view_.tile().scene);
+    writer_->write(canvas_.view(), stamp.stream_time);
+  }
+
+  void finish() {
+    if (writer_) {
+      writer_->finish();
+    }
+  }
+
+ private:
+  fs::path file_;
+  double frame_rate_;
+  LiveView view_;
+  ColourImage canvas_;
+  std::optional<VideoWriter> writer_;
+};
+
+std::optional<GivenFaces> first_faces_in(const fs::path& file) {
+  if (file.empty()) {
+    return std::nullopt;
+  }
+  const std::vector<MotRow> rows = read_mot_file(file);
+  GivenFaces given{rows.front().frame};
+  for (auto row = rows.begin(); row != rows.end() && row->frame == given.frame; ++row) {
+    given.faces.push_back(row->face);
+  }
+  return given;
+}
+
+CameraSettings camera_for(const TrackOptions& options) {
+  CameraSettings camera{.name = "cam1"};
+  try {
+    camera.source = parse_source(options.video);
+  } catch (const ConfigError& error) {
+    throw UsageError(error.what());
+  }
+  const bool is_file = camera.source.kind == SourceKind::kFile;
+  camera.title = is_file ? fs::path(camera.source.location).filename().string() : camera.name;
+  camera.detector.model = find_model(options.model);
+  for (const fs::path& input : {fs::path(camera.source.location), options.start}) {
+    std::error_code ignored;
+    if (fs::equivalent(input, options.output, ignored)) {
+      throw UsageError("--output would overwrite " + input.string());
+    }
+  }
+  return camera;
+}
+
+}  // namespace
+
+int track_command(const TrackOptions& options) {
+  const StopSignals signals;
+  const CameraSettings camera = camera_for(options);
+  const std::optional<GivenFaces> given = first_faces_in(options.start);
+  std::optional<double> duration;
+  double frame_rate = 0;
+  std::error_code ignored;
+  // A pipe can be read only once, so only other files are opened to ask.
+  if (camera.source.kind == SourceKind::kFile && !fs::is_other(camera.source.location, ignored)) {
+    const std::unique_ptr<Source> video = open_source(camera.source);
+    duration = video->duration();
+    frame_rate = video->frame_rate();
+  }
+
+  const auto printer = std::make_shared<MotPrinter>(Progress(camera.title, duration), given);
+  const auto recorder = std::make_shared<OverlayRecorder>(options.output, camera.title, frame_rate);
+  CameraListeners listeners{printer};
+  if (!options.output.empty()) {
+    listeners.push_back(recorder);
+  }
+
+  const auto backend = open_backend(options.engine.backend.value_or(BackendChoice::kAuto));
+  Pipeline pipeline(*backend, {{camera, listeners, given}}, options.engine.threads.value_or(0));
+  while (!pipeline.wait_for(std::chrono::milliseconds(25))) {
+    if (signals.received()) {
+      pipeline.request_stop();
+    }
+  }
+  const bool was_read = pipeline.finish();
+  recorder->finish();
+  if (signals.received()) {
+    // A camera has no other end, but a file's tracks are incomplete.
+    return camera.source.is_live() ? 0 : kExitFailure;
+  }
+  if (was_read && given && printer->frames() < given->frame) {
+    throw std::runtime_error(fmt::format("{} starts at frame {}, but the video has only {}",
+                                         options.start.string(), given->frame, printer->frames()));
+  }
+  return was_read ? 0 : kExitFailure;
+}
+
+}  // namespace facetrackd

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "daemon/video/video_frame.h"
+#include "tracking/tracker.h"
+
+namespace facetrackd {
+
+struct FrameStamp {
+  std::int64_t number = 0;  ///< from 1; 0 if the camera has never given a frame
+  double stream_time = 0;
+  std::chrono::system_clock::time_point arrived;
+  Size size;
+};
+
+/// Hears what happens to one camera: in order, one call at a time, on any of the pipeline's
+/// threads. An exception stops the pipeline.
+class CameraListener {
+ public:
+  virtual ~CameraListener() = default;
+
+  /// Unless a listener wants them, the colour planes are let go as soon as the luma is taken.
+  virtual bool wants_pictures() const { return false; }
+
+  /// Just before the first frame of a connection.
+  virtual void on_online(const FrameStamp& /*first*/) {}
+
+  virtual void on_frame(const FrameStamp& stamp, const VideoFrame& picture,
+                        const TrackUpdate& update) = 0;
+
+  /// `ended` are all the tracks that were left.
+  virtual void on_offline(const FrameStamp& /*last*/, std::string_view /*reason*/,
+                          std::span<const EndedTrack> /*ended*/) {}
+};
+
+}  // namespace facetrackd

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "daemon/pipeline/camera_listener.h"
+
+namespace facetrackd {
+
+class CameraTracking;
+
+struct WaitingFrame {
+  FrameStamp stamp;
+  VideoFrame picture;
+  std::shared_ptr<const Frame> luma;
+  bool is_scanned = false;  ///< then it waits for its detections
+  std::optional<std::vector<Detection>> detections;
+};
+
+struct WentOffline {
+  std::string reason;
+};
+
+struct FeedFinished {
+  bool failed = false;
+};
+
+using Arrival = std::variant<std::shared_ptr<WaitingFrame>, WentOffline, FeedFinished>;
+
+/// Null if the arrival is no frame.
+inline const WaitingFrame* frame_in(const Arrival& arrival) {
+  const auto* frame = std::get_if<std::shared_ptr<WaitingFrame>>(&arrival);
+  return frame != nullptr ? frame->get() : nullptr;
+}
+
+/// Where all cameras' frames wait to be tracked, each camera's in order. Thread-safe.
+class Inbox {
+ public:
+  /// Enough for several scans of a file to run ahead, and for a live camera to ride out a slow one.
+  static constexpr std::size_t kLaneCapacity = 16;
+
+  /// One camera's queue.
+  class Lane {
+   public:
+    Lane(CameraTracking* tracking, bool is_live) : tracking_(tracking), is_live_(is_live) {}
+    CameraTracking& tracking() const { return *tracking_; }
+
+   private:
+    friend class Inbox;
+
+    CameraTracking* tracking_;
+    bool is_live_;
+    bool is_closed_ = false;
+    bool is_offered_ = false;  ///< in the ready list, or taken from it and not yet released
+    std::deque<Arrival> arrivals_;
+    std::condition_variable has_room_;
+  };
+
+  struct Taken {
+    Lane* lane;
+    Arrival arrival;
+  };
+
+  /// When the lane is full a file waits, and a live camera loses its oldest unscanned frame.
+  /// Returns whether a frame was lost.
+  bool push(Lane& lane, Arrival arrival);
+
+  void complete_scan(Lane& lane, WaitingFrame& frame, std::vector<Detection> detections);
+
+  /// Waits for the next arrival of up to `most` cameras. Those cameras give no more until they are
+  /// released. Empty only when stopped.
+  std::vector<Taken> take(std::size_t most, const std::stop_token& stop);
+  void release(const std::vector<Taken>& batch);
+
+  /// Discards the lane's frames, from now on too. Its other arrivals still go through.
+  void close(Lane& lane);
+
+ private:
+  void offer(Lane& lane);
+
+  std::mutex mutex_;
+  std::condition_variable_any has_ready_;
+  std::deque<Lane*> ready_;
+};
+
+}  // namespace facetrackd

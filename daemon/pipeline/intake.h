@@ -1,0 +1,53 @@
+#pragma once
+
+#include <atomic>
+#include <exception>
+#include <functional>
+#include <memory>
+
+#include "daemon/outputs/loss_counter.h"
+#include "daemon/pipeline/cadence.h"
+#include "daemon/pipeline/inbox.h"
+#include "daemon/pipeline/thread_pool.h"
+#include "daemon/video/feed.h"
+#include "tracking/backend.h"
+
+namespace facetrackd {
+
+/// What all cameras' intakes share.
+struct IntakeServices {
+  Backend& backend;
+  Inbox& inbox;
+  ThreadPool& scanners;
+  std::function<void(std::exception_ptr)> fail;  ///< stops the pipeline
+};
+
+/// Takes one feed's frames: hands the luma to the back end, starts the scans, and queues the rest.
+class Intake final : public FeedListener {
+ public:
+  /// `phase`, from 0 to 1, staggers a live camera's scans against the others'.
+  Intake(const CameraSettings& camera, std::shared_ptr<const Detector> detector, double phase,
+         bool keeps_pictures, Inbox::Lane& lane, IntakeServices services);
+
+  void on_online() override {}
+  void on_frame(FeedFrame frame) override;
+  void on_offline(std::string_view reason) override;
+  void on_finished(bool failed) override;
+
+ private:
+  void accept(FeedFrame frame);
+  bool should_scan(double time);
+  void scan(const std::weak_ptr<WaitingFrame>& waiting);
+
+  std::string name_;
+  bool is_live_;
+  std::shared_ptr<const Detector> detector_;
+  bool keeps_pictures_;
+  Inbox::Lane& lane_;
+  IntakeServices services_;
+  Cadence scans_;
+  std::atomic<int> scans_in_flight_ = 0;
+  LossCounter dropped_{std::chrono::seconds(10)};
+};
+
+}  // namespace facetrackd
