@@ -1,0 +1,99 @@
+# shellcheck shell=bash
+# The Debian 12 packages that the scripts need, and how to install them. CUDA is never installed.
+
+readonly BUILD_PACKAGES=(
+  g++ cmake ninja-build ccache pkg-config
+  libavcodec-dev libavformat-dev libavutil-dev libswscale-dev
+  libopencv-highgui-dev libopencv-videoio-dev opencv-data
+  libjpeg62-turbo-dev libpng-dev libexif-dev
+  libcairo2-dev libxcb1-dev fonts-dejavu-core
+  libcli11-dev libfmt-dev libpugixml-dev libspdlog-dev libyaml-cpp-dev nlohmann-json3-dev
+  # For "gst:" sources, which end in this package's videoconvert and appsink.
+  gstreamer1.0-plugins-base
+)
+
+readonly TEST_PACKAGES=(
+  libgtest-dev libgmock-dev python3-pytest python3-jsonschema ffmpeg
+  # OpenCV's own detector is the peer that ours must equal.
+  libopencv-imgcodecs-dev libopencv-imgproc-dev libopencv-objdetect-dev
+  # The RTSP camera.
+  python3-gi gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-good gstreamer1.0-plugins-bad
+  # The preview window.
+  xvfb xdotool
+)
+
+readonly LINT_PACKAGES=(clang-22 clang-format-22 clang-tidy-22 git mypy python3 shellcheck)
+
+readonly DEBIAN_SAMPLES=/usr/share/doc/opencv-doc/examples/data
+readonly SAMPLES=${FACETRACKD_SAMPLES:-$DEBIAN_SAMPLES}
+
+apt_lists_are_fresh=false
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    fail "there is no sudo; run this as root, then try again: $*"
+  fi
+}
+
+apt_install() {
+  if ! $apt_lists_are_fresh; then
+    # One broken third-party source fails the update, though Debian's own lists may be fine.
+    as_root apt-get update -qq >&2 || say "apt-get update failed; trying the lists at hand"
+    apt_lists_are_fresh=true
+  fi
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends \
+    -o DPkg::Lock::Timeout=300 "$@" >&2
+}
+
+# Prints those of the packages that are not installed, one a line.
+missing_packages() {
+  local package
+  for package in "$@"; do
+    if [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$package" 2>/dev/null) != *[ih]i\ * ]]; then
+      echo "$package"
+    fi
+  done
+}
+
+install_missing() {
+  if ! command -v apt-get >/dev/null; then
+    say "this is not Debian, so nothing is installed; these are needed: $*"
+    return
+  fi
+  local missing
+  mapfile -t missing < <(missing_packages "$@")
+  if ((${#missing[@]} > 0)); then
+    say "installing ${missing[*]}"
+    apt_install "${missing[@]}"
+  fi
+}
+
+install_build_packages() {
+  install_missing "${BUILD_PACKAGES[@]}"
+}
+
+install_test_packages() {
+  install_missing "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+}
+
+install_lint_packages() {
+  install_missing "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${LINT_PACKAGES[@]}"
+}
+
+has_test_packages() {
+  [[ -z $(missing_packages "${TEST_PACKAGES[@]}") ]]
+}
+
+# Leaves OpenCV's sample videos and pictures in $SAMPLES.
+install_samples() {
+  if [[ ! -e $SAMPLES/Megamind.avi && $SAMPLES == "$DEBIAN_SAMPLES" ]]; then
+    say "installing opencv-doc, for its samples"
+    # Slim images tell dpkg to drop /usr/share/doc, so the package may be there without its files.
+    apt_install --reinstall -o "DPkg::Options::=--path-include=$DEBIAN_SAMPLES/*" opencv-doc
+  fi
+  [[ -e $SAMPLES/Megamind.avi ]] || fail "$SAMPLES does not hold OpenCV's samples"
+}
