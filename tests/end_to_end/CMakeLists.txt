@@ -1,0 +1,15 @@
+# Debian's interpreter, since it is the one that sees Debian's pytest.
+set(FACETRACKD_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with pytest, jsonschema and gi")
+
+file(GLOB test_files CONFIGURE_DEPENDS test_*.py)
+foreach(file IN LISTS test_files)
+  cmake_path(GET file STEM name)
+  add_test(NAME end_to_end.${name} COMMAND ${FACETRACKD_PYTHON} -B -m pytest ${file})
+  set_tests_properties(end_to_end.${name} PROPERTIES
+    ENVIRONMENT FACETRACKD=$<TARGET_FILE:facetrackd>
+    TIMEOUT 300)
+endforeach()
+
+# ctest hides the output of a test that passes, so a skip has to be the whole entry's result.
+set_tests_properties(end_to_end.test_without_gpu PROPERTIES
+  SKIP_REGULAR_EXPRESSION "=+ [0-9]+ skipped in")

@@ -1,0 +1,24 @@
+"""The choice of back end on a host that has no GPU."""
+
+from pathlib import Path
+
+import pytest
+
+from program import run
+
+pytestmark = pytest.mark.skipif(
+    Path("/dev/nvidiactl").exists() or Path("/dev/dxg").exists(), reason="this host has a GPU"
+)
+
+
+@pytest.mark.parametrize("command", ["run", "detect", "track", "bench detect"])
+def test_asking_for_cuda_fails_and_says_why(command, man):
+    result = run(*command.split(), man.path, "--backend", "cuda", status=1)
+    assert "CUDA" in result.stderr or "NVIDIA" in result.stderr
+    assert result.stdout == ""
+
+
+def test_auto_says_that_it_does_without_cuda(man):
+    result = run("track", man.path)
+    assert "not using CUDA" in result.stderr
+    assert result.stdout == run("track", man.path, "--backend", "reference").stdout
