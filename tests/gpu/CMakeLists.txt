@@ -1,0 +1,8 @@
+facetrackd_test(gpu
+  SOURCES cuda_detector_test.cpp cuda_matcher_test.cpp packing_test.cpp program_cache_test.cpp
+  LIBRARIES facetrackd::gpu facetrackd::video)
+
+if(FACETRACKD_HAVE_CUDA)
+  target_sources(gpu_test PRIVATE cuda_pyramid_test.cpp nvrtc_test.cpp)
+  target_link_libraries(gpu_test PRIVATE CUDA::cudart_static)
+endif()

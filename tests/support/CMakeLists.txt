@@ -1,4 +1,4 @@
 facetrackd_library(test_support
-  SOURCES cascades.cpp files.cpp images.cpp
-  PUBLIC facetrackd::detection
+  SOURCES cascades.cpp files.cpp images.cpp scenes.cpp
+  PUBLIC facetrackd::tracking
   PRIVATE fmt::fmt pugixml::pugixml)

@@ -1,0 +1,69 @@
+#include <gtest/gtest.h>
+
+#include "gpu/packed_cascade.h"
+#include "gpu/pyramid_layout.h"
+#include "gpu/tile_shape.h"
+#include "tests/support/cascades.h"
+
+namespace facetrackd::gpu {
+namespace {
+
+constexpr int kTuringSharedBytes = 64 << 10;
+
+TEST(TileShape, EveryStockModelFitsTheSmallestGpu) {
+  for (const std::string& name : test::stock_model_names()) {
+    const auto cascade = test::stock_cascade(name);
+    for (const int step : {1, 2}) {
+      const TileShape shape = choose_tile_shape(*cascade, step, kTuringSharedBytes);
+      EXPECT_GT(shape.tables, 0) << name;
+      EXPECT_LE(shape.shared_bytes(), kTuringSharedBytes) << name;
+      EXPECT_GT(shape.width, (shape.columns - 1) * step + cascade->window_width) << name;
+      EXPECT_GT(shape.height, (shape.rows - 1) * step + cascade->window_height) << name;
+    }
+  }
+}
+
+TEST(TileShape, AHugeWindowIsNotStaged) {
+  const Cascade cascade{.window_width = 256, .window_height = 256};
+  EXPECT_EQ(choose_tile_shape(cascade, 1, kTuringSharedBytes).tables, 0);
+}
+
+TEST(PackedCascade, OnlyATotalNearTheThresholdIsInDoubt) {
+  const auto verdict = [](double leaf) {
+    const PackedCascade packed =
+        pack_cascade(*test::cascade_from(test::constant_haar_xml({12, 12}, leaf, 0.75)));
+    const int total = packed.rounded_leaves[0];
+    return (total > packed.stages[0].passes_above ? 1 : 0) -
+           (total < packed.stages[0].fails_below ? 1 : 0);
+  };
+  EXPECT_EQ(verdict(0.7501), 1);
+  EXPECT_EQ(verdict(0.75F - 1e-5F), 0);
+  EXPECT_EQ(verdict(0.7499), -1);
+}
+
+TEST(PyramidLayout, PassesHoldEveryLevelOnceWithoutOverlap) {
+  constexpr int kPassEntries = 3'000'000;
+  const Cascade cascade{.window_width = 24, .window_height = 24};
+  const std::vector<Level> plan = plan_scan({1920, 1080}, {24, 24}, {});
+  const PyramidLayout layout = lay_out_pyramid({1920, 1080}, plan,
+                                               {choose_tile_shape(cascade, 1, kTuringSharedBytes),
+                                                choose_tile_shape(cascade, 2, kTuringSharedBytes)},
+                                               kPassEntries);
+  EXPECT_GT(layout.passes.size(), 3U);
+  int next_level = 0;
+  for (const PyramidPass& pass : layout.passes) {
+    EXPECT_EQ(pass.levels.first, next_level);
+    EXPECT_LE(pass.entries, kPassEntries);
+    int end = 0;
+    for (int count = 0; count < pass.levels.count; ++count) {
+      const PackedLevel& level = layout.levels[next_level++];
+      EXPECT_GE(level.offset, end);
+      end = level.offset + level.pitch * (level.height + 1);
+    }
+    EXPECT_LE(end, pass.entries);
+  }
+  EXPECT_EQ(next_level, std::ssize(plan));
+}
+
+}  // namespace
+}  // namespace facetrackd::gpu

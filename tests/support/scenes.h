@@ -1,0 +1,35 @@
+// Generated video for the tracker's tests, with the truth known.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "detection/image.h"
+#include "tracking/backend.h"
+#include "tracking/tracker.h"
+
+namespace facetrackd::test {
+
+/// Stands for a face: a pattern that differs with its seed.
+struct Actor {
+  unsigned seed = 0;
+  Box box;
+  bool is_detected = true;
+};
+
+/// Draws the actors, later ones in front, on a faint background with fresh noise for each `frame`.
+GreyImage draw_scene(Size size, const std::vector<Actor>& actors, int frame);
+
+struct Play {
+  int frames = 0;
+  std::function<std::vector<Actor>(int frame)> actors;
+  std::function<void(int frame, GreySpan picture)> retouch;  ///< optional
+  double frame_rate = 25;
+  int scan_every = 5;
+  Size size{320, 240};
+};
+
+/// Runs the tracker over the play. The detections are the boxes of the actors that have one.
+std::vector<TrackUpdate> track_play(Backend& backend, Tracker& tracker, const Play& play);
+
+}  // namespace facetrackd::test
