@@ -13,7 +13,8 @@ Integrals integrals_for(const Cascade& cascade, GreyView level) {
       .tilted = cascade.has_tilted_features() ? integrate_tilted(level) : IntegralTable()};
 }
 
-CascadeWindow::CascadeWindow(const Cascade& cascade, const Integrals& integrals, int x, int y)
+CascadeWindow::CascadeWindow(const Cascade& cascade, const Integrals& integrals, int x, int y,
+                             double min_contrast)
     : cascade_(cascade), integrals_(integrals), x_(x), y_(y) {
   if (cascade.kind != FeatureKind::kHaar) {
     return;
@@ -25,7 +26,7 @@ CascadeWindow::CascadeWindow(const Cascade& cascade, const Integrals& integrals,
   if (spread > 0) {
     normaliser_ = static_cast<float>(1 / std::sqrt(spread));
   }
-  flat_ = spread <= 0 || area * normaliser_ >= 0.1;
+  flat_ = spread <= 0 || area * normaliser_ >= 1 / min_contrast;
 }
 
 std::uint32_t CascadeWindow::upright_sum(const IntegralTable& table,
@@ -79,17 +80,17 @@ bool CascadeWindow::goes_left(const Node& node) const {
   return ((node.left_codes[code / 32] >> (code % 32)) & 1U) != 0;
 }
 
-bool CascadeWindow::passes(const Stage& stage) const {
-  double total = 0;
+double CascadeWindow::total(const Stage& stage) const {
+  double sum = 0;
   for (int tree = stage.first_tree; tree < stage.first_tree + stage.tree_count; ++tree) {
     Branch branch{.node = cascade_.roots[tree]};
     while (!branch.is_leaf()) {
       const Node& node = cascade_.nodes[branch.node];
       branch = goes_left(node) ? node.left : node.right;
     }
-    total += branch.value;
+    sum += branch.value;
   }
-  return total >= stage.threshold;
+  return sum;
 }
 
 }  // namespace facetrackd

@@ -13,12 +13,15 @@ Integrals integrals_for(const Cascade& cascade, GreyView level);
 /// One window of one level, judged by a cascade. This defines what every back end must compute.
 class CascadeWindow {
  public:
-  CascadeWindow(const Cascade& cascade, const Integrals& integrals, int x, int y);
+  CascadeWindow(const Cascade& cascade, const Integrals& integrals, int x, int y,
+                double min_contrast);
 
   /// Too even to normalise, so rejected before the first stage. LBP windows never are.
   bool is_flat() const { return flat_; }
 
-  bool passes(const Stage& stage) const;
+  /// The sum of the stage's leaves.
+  double total(const Stage& stage) const;
+  bool passes(const Stage& stage) const { return total(stage) >= stage.threshold; }
 
  private:
   std::uint32_t upright_sum(const IntegralTable& table, const FeatureRect& rect) const;

@@ -11,12 +11,13 @@
 namespace facetrackd {
 namespace {
 
-void scan_level(const Cascade& cascade, GreyView image, const Level& level,
+void scan_level(const Cascade& cascade, GreyView image, const Level& level, double min_contrast,
                 std::vector<Box>& hits) {
   const Integrals integrals = integrals_for(cascade, resize(image, level.size).view());
   for (int row = 0; row < level.grid.height; ++row) {
     for (int column = 0; column < level.grid.width; ++column) {
-      const CascadeWindow window(cascade, integrals, column * level.step, row * level.step);
+      const CascadeWindow window(cascade, integrals, column * level.step, row * level.step,
+                                 min_contrast);
       if (window.is_flat()) {
         continue;
       }
@@ -42,7 +43,7 @@ std::vector<Detection> ReferenceDetector::detect(const Frame& frame) const {
   const Size window{cascade_->window_width, cascade_->window_height};
   std::vector<Box> hits;
   for (const Level& level : plan_scan(image.size, window, settings_)) {
-    scan_level(*cascade_, image, level, hits);
+    scan_level(*cascade_, image, level, settings_.min_contrast, hits);
   }
   return group_hits(std::move(hits), settings_.min_neighbors, image.size);
 }

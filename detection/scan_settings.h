@@ -4,6 +4,8 @@ namespace facetrackd {
 
 inline constexpr double kMinScaleFactor = 1.001;
 inline constexpr double kMaxScaleFactor = 10;
+inline constexpr double kLeastMinContrast = 0.1;
+inline constexpr double kMostMinContrast = 128;
 
 /// How a picture is searched. The meanings and defaults are those of OpenCV's detectMultiScale.
 struct ScanSettings {
@@ -11,6 +13,8 @@ struct ScanSettings {
   int min_neighbors = 3;      ///< a face needs more hits than this; 0 gives the raw hits
   int min_size = 0;           ///< of a box's sides, in source pixels
   int max_size = 0;           ///< 0: no limit
+  /// A Haar window's grey levels need a larger standard deviation than this. OpenCV's is fixed.
+  double min_contrast = 10;
 
   bool operator==(const ScanSettings&) const = default;
 };

@@ -49,7 +49,7 @@ std::size_t CudaDetector::scan(const DeviceLuma& luma, const Plan& plan,
   for (const gpu::PyramidPass& pass : plan.layout.passes) {
     const FlatTables tables =
         workspace.pyramid.build(luma, plan.layout, pass, cascade_->table_choice(), stream);
-    cascade_->scan(plan.layout, pass, tables, list, stream);
+    cascade_->scan(plan.layout, pass, tables, settings_.min_contrast, list, stream);
   }
   stream.copy(workspace.first_hits.data(), workspace.hits.data(), kFirstHits);
   stream.wait();

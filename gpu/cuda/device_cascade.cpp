@@ -9,6 +9,14 @@
 #include "gpu/tile_shape.h"
 
 namespace facetrackd::cuda {
+namespace {
+
+FlatTest flat_test(Size window, double min_contrast) {
+  const double deviation = min_contrast * (window.width - 2) * (window.height - 2);
+  return {1 + static_cast<long long>(0.99 * deviation * deviation), 1 / min_contrast};
+}
+
+}  // namespace
 
 DeviceCascade::DeviceCascade(const Cascade& cascade, DeviceTraits device,
                              const NvrtcCompiler* compiler)
@@ -60,7 +68,8 @@ void DeviceCascade::specialise(const gpu::PackedCascade& packed, DeviceTraits de
 }
 
 void DeviceCascade::scan(const DeviceLayout& layout, const gpu::PyramidPass& pass,
-                         FlatTables tables, HitList hits, const Stream& stream) const {
+                         FlatTables tables, double min_contrast, HitList hits,
+                         const Stream& stream) const {
   for (std::size_t index = 0; index < kernels_.size(); ++index) {
     const gpu::LevelRun& run = pass.by_step[index];
     if (run.tiles == 0) {
@@ -75,6 +84,7 @@ void DeviceCascade::scan(const DeviceLayout& layout, const gpu::PyramidPass& pas
          .cascade = {lbp_, window_.width, window_.height, stage_count_, stages_.data(),
                      stage_thresholds_.data(), nodes_.data(), left_codes_.data(),
                      nodes.corners.data(), nodes.tests.data(), nodes.branches.data()},
+         .flat = flat_test(window_, min_contrast),
          .hits = hits},
         run.tiles, stream);
   }

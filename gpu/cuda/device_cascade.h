@@ -28,7 +28,7 @@ class DeviceCascade {
 
   /// Starts scanning the levels of one pass.
   void scan(const DeviceLayout& layout, const gpu::PyramidPass& pass, FlatTables tables,
-            HitList hits, const Stream& stream) const;
+            double min_contrast, HitList hits, const Stream& stream) const;
 
  private:
   struct StepNodes {

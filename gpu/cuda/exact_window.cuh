@@ -38,7 +38,7 @@ __device__ inline float exact_normaliser(const ScanArguments& args, GridPlace pl
                      cascade.window_width, cascade.window_height);
   };
   return normaliser_of((cascade.window_width - 2) * (cascade.window_height - 2),
-                       sum_in(args.tables.sums), sum_in(args.tables.squares));
+                       sum_in(args.tables.sums), sum_in(args.tables.squares), args.flat);
 }
 
 __device__ inline bool exact_goes_left(const ScanArguments& args, int index, int entry, int pitch,

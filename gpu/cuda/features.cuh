@@ -2,20 +2,21 @@
 // time.
 #pragma once
 
+#include "gpu/cuda/scan_arguments.h"
+
 namespace facetrackd::cuda {
 
 /// Stands for the normaliser of a flat window. A real one is positive.
 inline constexpr float kFlat = 0;
 
-__device__ inline float normaliser_of(int area, unsigned sum, unsigned squares) {
+__device__ inline float normaliser_of(int area, unsigned sum, unsigned squares, FlatTest flat) {
   const long long spread =
       static_cast<long long>(area) * squares - static_cast<long long>(sum) * sum;
-  // Flat ends near 100 area^2. Well below that, the slow double arithmetic cannot matter.
-  if (spread < 99LL * area * area) {
+  if (spread < flat.surely_below) {
     return kFlat;
   }
   const auto normaliser = static_cast<float>(1 / sqrt(static_cast<double>(spread)));
-  return static_cast<double>(area) * normaliser >= 0.1 ? kFlat : normaliser;
+  return static_cast<double>(area) * normaliser >= flat.limit ? kFlat : normaliser;
 }
 
 __device__ __forceinline__ unsigned corner_sum(const unsigned* table, int top_left, int top_right,

@@ -36,12 +36,19 @@ struct HitList {
   unsigned long long capacity;
 };
 
+/// Tells the windows that are too even to scan.
+struct FlatTest {
+  long long surely_below;  ///< a smaller spread is flat without asking further
+  double limit;            ///< 1 / ScanSettings::min_contrast
+};
+
 struct ScanArguments {
   const gpu::PackedLevel* levels;  ///< all of one step
   int level_count;
   gpu::TileShape shape;
   FlatTables tables;
   CascadeTables cascade;
+  FlatTest flat;
   HitList hits;
 };
 

@@ -140,7 +140,8 @@ class TileScan {
                          corner_sum(origin(window), shape_.pitch + left, shape_.pitch + right,
                                     bottom + left, bottom + right),
                          inner_sum(args_.tables.squares + place(window).table_entry(shape_.step),
-                                   corner_.level->pitch, width, height));
+                                   corner_.level->pitch, width, height),
+                         args_.flat);
   }
 
   __device__ bool goes_left(int node, const gpu::NodeBranches& branches, const unsigned* window,

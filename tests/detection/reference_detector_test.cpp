@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <random>
+#include <span>
 
 #include "daemon/video/picture.h"
 #include "models/stock_models.h"
@@ -53,17 +54,12 @@ ScanSettings random_settings(std::mt19937& random) {
           .max_size = static_cast<int>(random() % 2 == 0 ? 0 : random() % 150)};
 }
 
-/// A JPEG and a PNG, in at least one of which the model finds something.
-std::vector<std::string> pictures_for(const std::string& model) {
-  return {"messi5.jpg", "basketball1.png"};
-}
-
 class StockModel : public testing::TestWithParam<std::string> {};
 
 TEST_P(StockModel, GivesOpenCvsBoxesFromFiles) {
   const BothDetectors both(test::read_file(find_model(GetParam())));
   std::size_t hits = 0;
-  for (const std::string& name : pictures_for(GetParam())) {
+  for (const char* name : {"messi5.jpg", "basketball1.png"}) {
     hits += both.expect_equal(test::sample(name), {.min_neighbors = 0});
     both.expect_equal(test::sample(name), {});
   }
@@ -118,6 +114,21 @@ TEST(Reference, RejectsTheWindowsThatOpenCvCallsFlat) {
   const std::size_t hits = both.expect_equal(test::noise({400, 400}, 1, 100, 134), {2, 0, 0, 12});
   EXPECT_GT(hits, 10'000U);
   EXPECT_LT(hits, 30'000U);
+}
+
+TEST(Reference, ALowerMinContrastFindsADarkFace) {
+  GreyImage picture = read_picture(test::sample("basketball1.png"));
+  for (std::uint8_t& grey : std::span(picture.span().pixels, picture.size().area())) {
+    grey /= 8;
+  }
+  const auto faces = [&](double min_contrast) {
+    return ReferenceDetector(test::stock_cascade("frontalface_alt2"),
+                             {.min_contrast = min_contrast})
+        .detect(HostFrame(picture));
+  };
+  EXPECT_TRUE(faces(10).empty());
+  ASSERT_EQ(faces(2).size(), 1U);
+  EXPECT_GT(overlap(faces(2)[0].box, {71, 90, 43, 43}), 0.7);
 }
 
 TEST(Reference, AStagesThresholdIsExactToTheLastBit) {
