@@ -93,7 +93,7 @@ install_samples() {
   if [[ ! -e $SAMPLES/Megamind.avi && $SAMPLES == "$DEBIAN_SAMPLES" ]]; then
     say "installing opencv-doc, for its samples"
     # Slim images tell dpkg to drop /usr/share/doc, so the package may be there without its files.
-    apt_install --reinstall -o "DPkg::Options::=--path-include=$DEBIAN_SAMPLES/*" opencv-doc
+    apt_install --reinstall -o "DPkg::Options::=--path-include=/usr/share/doc/opencv-doc*" opencv-doc
   fi
   [[ -e $SAMPLES/Megamind.avi ]] || fail "$SAMPLES does not hold OpenCV's samples"
 }
