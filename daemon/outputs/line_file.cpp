@@ -19,6 +19,10 @@ namespace fs = std::filesystem;
 constexpr int kOpenFlags = O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY;
 constexpr mode_t kMode = 0640;  // events say who was where, so they are not for every user
 
+std::size_t count_lines(std::string_view text) {
+  return std::ranges::count(text, '\n');
+}
+
 std::error_code last_error() {
   return {errno, std::generic_category()};
 }
@@ -63,12 +67,14 @@ std::string LineFile::name() const {
 }
 
 LineFile::Outcome LineFile::append(std::string_view lines) {
-  std::error_code error;
-  while (descriptor_ < 0 && !error) {
+  while (descriptor_ < 0) {
     descriptor_ = open(path_.c_str(), kOpenFlags);
-    error = descriptor_ < 0 && errno != EINTR ? last_error() : error;
+    if (descriptor_ < 0 && errno != EINTR) {
+      return {count_lines(lines), last_error()};
+    }
   }
-  if (std::string_view line_break = "\n"; !error && in_mid_line_) {
+  std::error_code error;
+  if (std::string_view line_break = "\n"; in_mid_line_) {
     error = write(line_break);
     in_mid_line_ = !line_break.empty();
   }
@@ -80,7 +86,7 @@ LineFile::Outcome LineFile::append(std::string_view lines) {
   if (const std::size_t stump = written.size() - (written.rfind('\n') + 1); stump > 0) {
     in_mid_line_ = !take_back(stump);
   }
-  return {static_cast<std::size_t>(std::ranges::count(unwritten, '\n')), error};
+  return {count_lines(unwritten), error};
 }
 
 std::error_code LineFile::write(std::string_view& bytes) const {

@@ -65,7 +65,7 @@ TEST_F(Refusal, BadValuesGetTheAllowedOnes) {
       {door_with("preview: true"), "preview: expected a section"},
       {door_with("preview: {window: maybe}"), "expected true or false"},
       {door_with("instance: ''"), "instance: must not be empty"},
-      {door_with("instance: \"a\\0\""), "instance: holds a NUL"},
+      {door_with(R"(instance: "a\0")"), "instance: holds a NUL"},
       {door_with("instance: ${FACETRACKD_UNSET}"), "variable FACETRACKD_UNSET is not set"},
       {door_with("instance: ${A:-b}"), "a variable is written ${NAME}"},
       {door_with("outputs: {events: {event_types: []}}"), "event_types: the list is empty"},
