@@ -53,9 +53,11 @@ TEST_F(FileSource, KeepsAVariableFrameRate) {
 }
 
 TEST_F(FileSource, FollowsAChangeOfSizeAndFormatWhileTimestampsRestart) {
-  const std::string small = read_file(make_clip(folder, "small.ts", 10, "-pix_fmt yuv420p -bf 0"));
+  // H.264, since FFmpeg's MPEG-2 decoder drops the frame that it holds when the size changes.
+  const std::string small =
+      read_file(make_clip(folder, "small.ts", 10, "-c:v libx264 -pix_fmt yuv420p -bf 0"));
   const std::string large =
-      read_file(make_clip(folder, "large.ts", 10, "-s 130x98 -pix_fmt yuv422p -bf 0"));
+      read_file(make_clip(folder, "large.ts", 10, "-c:v libx264 -s 130x98 -pix_fmt yuv422p -bf 0"));
   const auto frames = read_all(file_source(folder.write("both.ts", small + large)));
   ASSERT_EQ(frames.size(), 20);
   EXPECT_EQ(luma_of(frames[9].picture).size(), (Size{64, 48}));
