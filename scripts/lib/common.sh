@@ -24,9 +24,9 @@ answer_help() {
   fi
 }
 
-# Takes CMake's options. CMake says so if it finds no CUDA.
+# Takes CMake's options. Its errors, and its notice that it found no CUDA, go to standard error.
 configure() {
-  cmake -S "$ROOT" --preset release -B "$BUILD" --log-level=NOTICE "$@" >&2
+  cmake -S "$ROOT" --preset release -B "$BUILD" "$@" >/dev/null
 }
 
 # shellcheck source=scripts/lib/packages.sh
