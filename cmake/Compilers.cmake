@@ -21,11 +21,12 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;-lineinfo>")
 
 set(FACETRACKD_HAVE_CUDA OFF)
+string(TOUPPER "${FACETRACKD_CUDA}" cuda_choice)
 if(FACETRACKD_CUDA)
   find_package(CUDAToolkit 12 QUIET)
   if(CUDAToolkit_FOUND AND EXISTS "${CUDAToolkit_NVCC_EXECUTABLE}")
     set(FACETRACKD_HAVE_CUDA ON)
-  elseif(NOT FACETRACKD_CUDA STREQUAL "AUTO")
+  elseif(NOT cuda_choice STREQUAL "AUTO")
     message(FATAL_ERROR "FACETRACKD_CUDA is ON, but nvcc 12 or newer was not found")
   endif()
 endif()

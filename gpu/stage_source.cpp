@@ -109,7 +109,6 @@ class StageWriter {
 }  // namespace
 
 int stages_to_compile(const PackedCascade& cascade) {
-  if (const char* e = std::getenv("X_STAGES")) { return std::atoi(e); } // TUNE
   int stages = 0;
   int nodes = 0;
   for (const PackedStage& stage : cascade.stages) {

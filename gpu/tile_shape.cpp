@@ -33,7 +33,6 @@ TileShape shape_for(const Cascade& cascade, int step, Size origins) {
 }  // namespace
 
 TileShape choose_tile_shape(const Cascade& cascade, int step, int shared_bytes) {
-  if (const char* e = std::getenv(step == 1 ? "X_T1" : "X_T2")) { return shape_for(cascade, step, {std::atoi(e) / 1000, std::atoi(e) % 1000}); } // TUNE
   constexpr int kMostAddressable = 4 * 65536;  // corner offsets have 16 bits
   for (int groups = kGroupsPerProcessor; groups > 0; --groups) {
     for (const Size origins : kTileOrigins) {

@@ -40,11 +40,9 @@ std::string specialised_source(const gpu::PackedCascade& cascade, const gpu::Til
   for (int stage = 0; stage < stages; ++stage) {
     cases += fmt::format("case {}:\n{}break;\n", stage, gpu::stage_source(cascade, shape, stage));
   }
-  return
-      std::string(getenv("X_FEW") ? fmt::format("#define X_FEW {}\n", getenv("X_FEW")) : "") + // TUNE
-  fmt::format(
+  return fmt::format(
       kKernel, fmt::arg("lbp", cascade.kind == FeatureKind::kLbp), fmt::arg("stages", stages),
-      fmt::arg("groups", getenv("X_G") ? getenv("X_G") : "4"), // TUNE
+      fmt::arg("groups", 4),
       fmt::arg("shape", fmt::format("{}, {}, {}, {}, {}, {}, {}", shape.step, shape.columns,
                                     shape.rows, shape.width, shape.height, shape.pitch,
                                     shape.tables)),

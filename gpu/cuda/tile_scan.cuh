@@ -57,10 +57,7 @@ class TileScan {
  private:
   static constexpr int kWarps = kScanThreads / kLanes;
   /// With this few survivors it is quicker to give each a whole warp.
-#ifndef X_FEW
-#define X_FEW 8
-#endif
-  static constexpr int kFewForCompiledStage = X_FEW;
+  static constexpr int kFewForCompiledStage = 32;
   static constexpr int kFewForTableStage = 96;
 
   /// A window of the tile. Its `slot` numbers it among those of its bank.
