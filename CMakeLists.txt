@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(facetrackd VERSION 0.1.0 LANGUAGES CXX)
 
-option(FACETRACKD_TESTS "Build the tests" ON)
+option(FACETRACKD_TESTS "Build the tests and the benchmarks' programs" ON)
 option(FACETRACKD_WERROR "Treat compiler warnings as errors" OFF)
 set(FACETRACKD_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
 
@@ -20,4 +20,5 @@ add_subdirectory(daemon)
 if(FACETRACKD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(benchmarks)
 endif()

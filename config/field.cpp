@@ -52,6 +52,14 @@ std::string unknown_key_problem(std::string_view key, std::span<const std::strin
 
 }  // namespace
 
+std::size_t Field::list_size() const {
+  return node_->kind == Kind::kList ? node_->children.size() : 0;
+}
+
+bool Field::is_word(std::string_view word) const {
+  return node_->kind == Kind::kText && lower_case(trimmed(text())) == word;
+}
+
 std::string Field::text_or_empty() const {
   if (node_->kind == Kind::kNothing) {
     throw ConfigError(
@@ -104,11 +112,10 @@ double Field::number(double least, double most) const {
 }
 
 double Field::rate(double least, double most) const {
-  const std::string word = lower_case(trimmed(text()));
-  if (word == "every") {
+  if (is_word("every")) {
     return kEveryFrame;
   }
-  if (const std::optional<double> number = number_within(word, least, most)) {
+  if (const std::optional<double> number = number_within(text(), least, most)) {
     return *number;
   }
   refuse(fmt::format("a number from {} to {}, or every", least, most));

@@ -43,6 +43,12 @@ class Field {
   ConfigFile& file() const { return *file_; }
   const std::string& key() const { return key_; }
 
+  bool is_section() const { return node_->kind == YamlNode::Kind::kMap; }
+  /// 0 for anything but a list.
+  std::size_t list_size() const;
+  /// Whether the value is this lower-case word, in any letter case.
+  bool is_word(std::string_view word) const;
+
   std::string text() const;
   std::string text_or_empty() const;
   std::filesystem::path path() const { return file_->folder / text(); }

@@ -1,4 +1,4 @@
-// Every key of the file, as a row in its section's table. docs/configuration.md describes them.
+// The keys of the file, each a row in its section's table. docs/configuration.md describes them.
 
 #include "config/keys.h"
 
@@ -8,6 +8,8 @@
 
 #include "config/load.h"
 #include "config/text.h"
+#include "config/vision.h"
+#include "config/vision_keys.h"
 #include "detection/image.h"
 #include "models/stock_models.h"
 
@@ -15,57 +17,10 @@ namespace facetrackd {
 namespace {
 
 constexpr int kMaxThreads = 1024;
-constexpr int kMaxNeighbors = 1000;
-constexpr double kMinRate = 0.01;
-constexpr double kMaxRate = 1000;
-constexpr double kMaxLostTimeout = 600;
-
-constexpr auto kIlluminations =
-    std::to_array<Named<Illumination>>({{"fit", Illumination::kFit}, {"off", Illumination::kOff}});
 constexpr auto kCaptureFormats = std::to_array<std::string_view>({"mjpeg", "yuyv"});
-
-struct CameraDraft : CameraSettings {
-  bool has_source = false;  ///< a bad source must not make its other keys look wrong too
-};
 
 struct Draft : Settings {
   CameraDraft shared;  ///< what every camera starts from
-};
-
-// detector and tracker
-
-void read_model(const Field& field, DetectorSettings& detector) {
-  const std::string name = field.text();
-  detector.model = name;  // should the check fail, the default is not looked for in its place
-  detector.model = field.file().models.checked(name, field.file().folder);
-}
-
-constexpr Key<DetectorSettings> kDetectorKeys[] = {
-    {"model", read_model},
-    {"scale_factor",
-     [](auto& f, auto& to) { to.scan.scale_factor = f.number(kMinScaleFactor, kMaxScaleFactor); }},
-    {"min_neighbors", [](auto& f, auto& to) { to.scan.min_neighbors = f.whole(0, kMaxNeighbors); }},
-    {"min_size", [](auto& f, auto& to) { to.scan.min_size = f.whole(0, kMaxImageSide); }},
-    {"max_size", [](auto& f, auto& to) { to.scan.max_size = f.whole(0, kMaxImageSide); }},
-    {"rate", [](auto& f, auto& to) { to.rate = f.rate(kMinRate, kMaxRate); }},
-};
-
-void read_detector(const Field& field, CameraDraft& camera) {
-  field.read(kDetectorKeys, camera.detector);
-  const ScanSettings& scan = camera.detector.scan;
-  const std::optional<Field> size =
-      field.find("max_size") ? field.find("max_size") : field.find("min_size");
-  if (size && scan.max_size != 0 && scan.max_size < scan.min_size) {
-    size->report(fmt::format("max_size ({}) is less than min_size ({}), so no face can be found",
-                             scan.max_size, scan.min_size));
-  }
-}
-
-constexpr Key<CameraDraft> kTrackerKeys[] = {
-    {"illumination", [](auto& f, auto& to) { to.tracker.illumination = f.one_of(kIlluminations); }},
-    {"lost_timeout",
-     [](auto& f, auto& to) { to.tracker.lost_timeout = f.number(0, kMaxLostTimeout); }},
-    {"update_rate", [](auto& f, auto& to) { to.update_rate = f.rate(0, kMaxRate); }},
 };
 
 // cameras
@@ -131,7 +86,8 @@ constexpr Key<CameraDraft> kCameraKeys[] = {
     {"loop", [](auto& f, auto& to) { file_of(to).loop = f.flag(); }},
     {"pace", [](auto& f, auto& to) { file_of(to).pace = f.flag(); }},
     {"detector", read_detector},
-    {"tracker", [](auto& f, auto& to) { f.read(kTrackerKeys, to); }},
+    {"tracker", read_tracker},
+    {"masks", read_masks},
 };
 
 bool holds_login(std::string_view url) {
@@ -165,9 +121,10 @@ void read_camera(const Field& field, CameraDraft& camera) {
   if (camera.source.kind == SourceKind::kUrl) {
     check_login(field, camera.source.location);
   }
-  if (camera.detector.model.empty()) {
-    camera.detector.model = field.file().models.checked(kDefaultModel, {});
+  if (camera.detector.models.empty()) {
+    camera.detector.models = {{field.file().models.checked(kDefaultModel, {})}};
   }
+  check_vision(camera);
 }
 
 void read_cameras(const Field& field, Draft& draft) {
@@ -244,7 +201,7 @@ constexpr Key<Draft> kTopKeys[] = {
     {"backend", [](auto& f, auto& to) { to.backend = f.one_of(kBackendNames); }},
     {"threads", [](auto& f, auto& to) { to.threads = f.whole(0, kMaxThreads); }},
     {"detector", [](auto& f, auto& to) { read_detector(f, to.shared); }},
-    {"tracker", [](auto& f, auto& to) { f.read(kTrackerKeys, to.shared); }},
+    {"tracker", [](auto& f, auto& to) { read_tracker(f, to.shared); }},
     {"cameras", read_cameras},
     {"outputs", read_outputs},
     {"preview", [](auto& f, auto& to) { f.read(kPreviewKeys, to); }},

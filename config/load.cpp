@@ -49,7 +49,7 @@ Settings settings_for_sources(const std::vector<std::string>& sources) {
   for (const std::string& source : sources) {
     CameraSettings camera;
     camera.name = camera.title = fmt::format("cam{}", settings.cameras.size() + 1);
-    camera.detector.model = model;
+    camera.detector.models = {{model}};
     with_place(camera.name, [&] {
       camera.source = parse_source(source);
       if (camera.source.kind == SourceKind::kFile) {

@@ -20,15 +20,22 @@ struct Named {
 inline constexpr auto kBackendNames = std::to_array<Named<BackendChoice>>({
     {"auto", BackendChoice::kAuto},
     {"cuda", BackendChoice::kCuda},
+    {"cpu", BackendChoice::kCpu},
     {"reference", BackendChoice::kReference},
 });
 
 inline constexpr auto kEventTypeNames = std::to_array<Named<EventType>>({
     {"track_started", EventType::kTrackStarted},
     {"track_updated", EventType::kTrackUpdated},
+    {"track_static", EventType::kTrackStatic},
     {"track_ended", EventType::kTrackEnded},
     {"camera_online", EventType::kCameraOnline},
     {"camera_offline", EventType::kCameraOffline},
+});
+
+inline constexpr auto kPresetNames = std::to_array<Named<TrackerPreset>>({
+    {"default", TrackerPreset::kDefault},
+    {"published", TrackerPreset::kPublished},
 });
 
 /// For example `value_named(kBackendNames, "cuda")`.

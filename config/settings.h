@@ -14,11 +14,21 @@ namespace facetrackd {
 /// The rate written as `every`.
 inline constexpr double kEveryFrame = std::numeric_limits<double>::infinity();
 
-enum class BackendChoice { kAuto, kCuda, kReference };
+enum class BackendChoice { kAuto, kCuda, kCpu, kReference };
+
+struct ModelChoice {
+  std::filesystem::path file;  ///< already found
+  bool mirrored = false;
+
+  auto operator<=>(const ModelChoice&) const = default;
+};
+
+/// Unlike OpenCV's defaults, these find faces in dim light.
+inline constexpr ScanSettings kCameraScan{.min_size = 32, .min_contrast = 2.5};
 
 struct DetectorSettings {
-  std::filesystem::path model;  ///< the file itself, already found
-  ScanSettings scan{.min_size = 32};
+  std::vector<ModelChoice> models;
+  ScanSettings scan = kCameraScan;
   double rate = 5;  ///< full scans a second
 };
 
@@ -54,7 +64,7 @@ struct CameraSettings {
   double update_rate = 0;  ///< `track_updated` events a second for each track
 };
 
-enum class EventType { kTrackStarted, kTrackUpdated, kTrackEnded, kCameraOnline, kCameraOffline };
+enum class EventType { kTrackStarted, kTrackUpdated, kTrackStatic, kTrackEnded, kCameraOnline, kCameraOffline };
 
 /// An empty list lets everything through.
 struct EventFilter {

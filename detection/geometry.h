@@ -45,4 +45,10 @@ inline double overlap(const Box& a, const Box& b) {
   return common > 0 ? common / (static_cast<double>(a.area() + b.area()) - common) : 0;
 }
 
+/// How much of the smaller box the other one covers, from 0 to 1.
+inline double covered_share(const Box& a, const Box& b) {
+  const auto common = static_cast<double>(intersection(a, b).area());
+  return common > 0 ? common / static_cast<double>(std::min(a.area(), b.area())) : 0;
+}
+
 }  // namespace facetrackd

@@ -9,6 +9,7 @@ namespace facetrackd {
 
 /// None of these changes a result.
 struct CudaOptions {
+  int threads = 0;  ///< that feed the GPU; 0 is enough to keep it busy
   bool specialise = true;  ///< compile each model's first stages, if NVRTC is there
   /// Pyramid entries held at once for each frame in flight, at 5 to 13 bytes each.
   std::int64_t pass_entries = std::int64_t{64} << 20;

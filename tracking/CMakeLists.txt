@@ -1,5 +1,10 @@
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+
 facetrackd_library(tracking
   SOURCES
-    face_template.cpp match_arithmetic.cpp patch.cpp reference_backend.cpp reference_matcher.cpp
-    track.cpp tracker.cpp window.cpp
-  PUBLIC facetrackd::detection)
+    appearance.cpp assignment.cpp calibrator.cpp clustering.cpp face_template.cpp follower.cpp
+    host_backends.cpp match_arithmetic.cpp reference_patch.cpp scene_watch.cpp seeker.cpp
+    stillness.cpp track.cpp tracker.cpp window.cpp
+    cpu/cell_sampler.cpp cpu/simd_patch.cpp cpu/window_cost.cpp
+  PUBLIC facetrackd::detection
+  PRIVATE Eigen3::Eigen PkgConfig::hwy)

@@ -7,6 +7,7 @@
 
 #include "detection/detector.h"
 #include "detection/scan_settings.h"
+#include "detection/window_scorer.h"
 #include "models/cascade.h"
 #include "tracking/matcher.h"
 
@@ -45,12 +46,17 @@ class Backend {
 
   virtual std::unique_ptr<Matcher> make_matcher() = 0;
 
+  virtual std::unique_ptr<WindowScorer> make_scorer(std::shared_ptr<const Cascade> cascade) = 0;
+
   std::shared_ptr<const Frame> copy_frame(GreyView luma) {
     return make_frame(luma.size, [&](GreySpan to) { copy_pixels(luma, to); });
   }
 };
 
-/// Plain C++, which defines the results.
-std::unique_ptr<Backend> make_reference_backend();
+/// Plain C++, which defines the results. No `threads` means one for each core.
+std::unique_ptr<Backend> make_reference_backend(int threads = 0);
+
+/// SIMD, with the threads sharing each scan.
+std::unique_ptr<Backend> make_cpu_backend(int threads = 0);
 
 }  // namespace facetrackd

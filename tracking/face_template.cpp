@@ -1,36 +1,50 @@
 #include "tracking/face_template.h"
 
 #include <algorithm>
-#include <cmath>
+#include <limits>
 
-#include "tracking/patch.h"
+#include "tracking/tune.h"
 
 namespace facetrackd {
 namespace {
 
-constexpr double kMemorySeconds = 0.4;
-constexpr int kFirstShareOf256 = 51;
+TUNE(kAnchorShare, 0.2);
+TUNE(kAnchorLearning, 0.2);
+TUNE(kNewViewUnlikeness, 0.4);
+constexpr std::size_t kMostViews = 8;
 
 }  // namespace
 
-FaceTemplate::FaceTemplate(const Appearance& first) : first_(first), target_(first) {
-  std::ranges::transform(first, average_.begin(), [](std::int8_t cell) { return cell * 256; });
+FaceTemplate::FaceTemplate(const Appearance& first, Features features)
+    : features_(features), recent_(first), anchor_(first), views_{first}, target_(first) {}
+
+void FaceTemplate::learn(const Appearance& seen, double share) {
+  recent_.blend(seen, share);
+  target_ = recent_.mixed_with(anchor_, kAnchorShare);
 }
 
-void FaceTemplate::learn(const Appearance& seen, double seconds) {
-  const auto rate = static_cast<int>(std::lround(1024 * seconds / (seconds + kMemorySeconds)));
-  for (std::size_t cell = 0; cell < seen.size(); ++cell) {
-    average_[cell] += (seen[cell] * 256 - average_[cell]) * rate / 1024;
-    const int mixed =
-        (256 - kFirstShareOf256) * average_[cell] + kFirstShareOf256 * first_[cell] * 256;
-    target_[cell] = static_cast<std::int8_t>((mixed + (1 << 15)) >> 16);
+void FaceTemplate::learn_detected(const Appearance& seen, double share) {
+  if (distance_from_views(seen) > kNewViewUnlikeness) {
+    if (views_.size() == kMostViews) {
+      views_.erase(views_.begin() + 1);  // the first is the only one that is surely this face
+    }
+    views_.push_back(seen);
   }
+  anchor_.blend(seen, kAnchorLearning);
+  learn(seen, share);
 }
 
-double unlikeness(const Appearance& a, const Appearance& b) {
-  // Two unrelated patterns differ by about 0.7 of their sizes together.
-  const Appearance blank{};
-  return cost_between(a, b) / (0.7 * (cost_between(a, blank) + cost_between(b, blank)) + 1);
+double FaceTemplate::strangeness_of(const Appearance& seen) const {
+  return std::min({unlikeness_of(seen), unlikeness(seen, anchor_.rounded(), features_),
+                   distance_from_views(seen)});
+}
+
+double FaceTemplate::distance_from_views(const Appearance& seen) const {
+  double least = std::numeric_limits<double>::infinity();
+  for (const Appearance& view : views_) {
+    least = std::min(least, unlikeness(seen, view, features_));
+  }
+  return least;
 }
 
 }  // namespace facetrackd

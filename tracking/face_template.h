@@ -1,28 +1,37 @@
 #pragma once
 
-#include <array>
+#include <vector>
 
-#include "tracking/matcher.h"
+#include "tracking/appearance.h"
 
 namespace facetrackd {
 
-/// What one face looks like: mostly a running average, anchored by its first appearance.
+/// What one face looks like: lately, and whenever the detector vouched for it.
 class FaceTemplate {
  public:
-  explicit FaceTemplate(const Appearance& first);
+  FaceTemplate(const Appearance& first, Features features);
 
-  /// `seconds` is how long this appearance stands for.
-  void learn(const Appearance& seen, double seconds);
+  /// Moves the recent look `share` of the way to `seen`.
+  void learn(const Appearance& seen, double share);
 
+  /// Likewise, for a look that is known to be a face. These keep the template from drifting.
+  void learn_detected(const Appearance& seen, double share);
+
+  /// What to search for.
   const Appearance& target() const { return target_; }
+  double unlikeness_of(const Appearance& seen) const { return unlikeness(seen, target_, features_); }
+
+  /// The unlikeness to the nearest of all the looks that are remembered.
+  double strangeness_of(const Appearance& seen) const;
 
  private:
-  Appearance first_;
-  std::array<int, std::tuple_size_v<Appearance>> average_;  ///< with 8 bits after the point
+  double distance_from_views(const Appearance& seen) const;
+
+  Features features_;
+  AverageLook recent_;
+  AverageLook anchor_;
+  std::vector<Appearance> views_;  ///< detected looks that differ from each other, oldest first
   Appearance target_;
 };
-
-/// From 0 for equal appearances, to about 1 for unrelated ones.
-double unlikeness(const Appearance& a, const Appearance& b);
 
 }  // namespace facetrackd

@@ -18,7 +18,7 @@ Tables make_tables() {
   for (int cell = 0; cell < kWindowCells; ++cell) {
     const double x = 1.0 * legendre_1(cell % kWindowSide) / kWindowSide;
     const double y = 1.0 * legendre_1(cell / kWindowSide) / kWindowSide;
-    made.weights[cell] = std::lround(64 * std::exp(-0.8 * (x * x + y * y)));
+    made.weights[cell] = std::lround(64 * std::exp(-0.5 * (x * x + y * y)));
   }
   return made;
 }

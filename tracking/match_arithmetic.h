@@ -26,8 +26,10 @@ struct Tables {
 
 const Tables& tables();
 
+inline constexpr int kMostTaps = 4;
+
 constexpr int taps_per_cell(int cell_length) {
-  return std::clamp((cell_length + 2 * kPixel - 1) / (2 * kPixel), 1, 4);
+  return std::clamp((cell_length + 2 * kPixel - 1) / (2 * kPixel), 1, int{kMostTaps});
 }
 
 /// Two neighbouring pixels along an axis, and the second one's share of 64.
@@ -57,49 +59,51 @@ constexpr int mean_grey(int sum_of_samples, int samples) {
   return (sum_of_samples + 128 * samples) / (256 * samples);
 }
 
-/// The Legendre polynomials of order 1 and 2 over the window's cells, scaled to whole numbers.
+/// The grey level of the cell whose corner lies so many cells from the window's centre.
+constexpr int sample_cell(GreyView frame, const Window& centre, int across, int down) {
+  const int columns = taps_per_cell(centre.cell_width);
+  const int rows = taps_per_cell(centre.cell_height);
+  int sum = 0;
+  for (int column = 0; column < columns; ++column) {
+    const SampleTap x = sample_tap(centre.x + across * centre.cell_width, centre.cell_width, column,
+                                   columns, frame.size.width);
+    for (int row = 0; row < rows; ++row) {
+      sum += sample(frame.pixels, frame.stride, x,
+                    sample_tap(centre.y + down * centre.cell_height, centre.cell_height, row, rows,
+                               frame.size.height));
+    }
+  }
+  return mean_grey(sum, columns * rows);
+}
+
+constexpr int relit(int grey, const Relighting& light, int x, int y) {
+  const int gain = light.across[x] + light.down[y];
+  return std::clamp((grey * gain + Relighting::kUnchanged / 2) >> 10, 0, kGreyLevels - 1);
+}
+
+/// A cell of Features::kGrey, where all cells have the same weight.
+constexpr int plain_cell(int grey) {
+  return (grey + 8) / 16 - 128;
+}
+
+inline constexpr int kPlainWeight = 48;
+
+/// The Legendre polynomial of order 1 over the window's cells, scaled to whole numbers. Higher
+/// orders would take the face's own shape away with the light.
 constexpr int legendre_1(int cell) {
   return 2 * cell - (kWindowSide - 1);
 }
 
-constexpr int legendre_2(int cell) {
-  return (3 * legendre_1(cell) * legendre_1(cell) - (kWindowCells - 1)) / 4;
+/// The light's slope along one axis, from the window's sum of shading times that polynomial. The
+/// terms are orthogonal, so least squares is a projection. It fits 16 bits.
+constexpr int light_slope(int moment) {
+  constexpr int kSquaredNorm = kWindowCells * (kWindowCells - 1) / 3;
+  return static_cast<int>(std::int64_t{moment} * (1 << 9) / kSquaredNorm);
 }
 
-template <typename Polynomial>
-constexpr int squared_norm(Polynomial polynomial) {
-  int sum = 0;
-  for (int cell = 0; cell < kWindowSide; ++cell) {
-    sum += kWindowSide * polynomial(cell) * polynomial(cell);
-  }
-  return sum;
+constexpr int light_at(int slope, int cell) {
+  return (slope * legendre_1(cell) + (1 << 8)) >> 9;
 }
-
-/// The light along one axis. The polynomials are orthogonal, so least squares is a projection.
-class AxisLight {
- public:
-  constexpr AxisLight() = default;
-
-  /// The moments are the window's sums of shading times each polynomial.
-  constexpr AxisLight(int first_moment, int second_moment)
-      : first_(coefficient(first_moment, kFirstNorm)),
-        second_(coefficient(second_moment, kSecondNorm)) {}
-
-  constexpr int at(int cell) const {
-    return (first_ * legendre_1(cell) + second_ * legendre_2(cell) + (1 << 11)) >> 12;
-  }
-
- private:
-  static constexpr int kFirstNorm = squared_norm(legendre_1);
-  static constexpr int kSecondNorm = squared_norm(legendre_2);
-
-  static constexpr int coefficient(int moment, int norm) {
-    return static_cast<int>(std::int64_t{moment} * (1 << 12) / norm);
-  }
-
-  int first_ = 0;
-  int second_ = 0;
-};
 
 constexpr int mean_of_cells(int sum) {
   return (sum + kWindowCells / 2) / kWindowCells;
@@ -107,9 +111,10 @@ constexpr int mean_of_cells(int sum) {
 
 /// Brings a channel to a set mean size. Without that a blank wall, relit, matches a face well.
 constexpr int contrast_gain(int channel, int sum_of_sizes) {
-  const int mean_size = channel == 0 ? 32 : 22;
-  // The floor keeps sensor noise on an even surface from being blown up into a pattern.
-  constexpr int kFloor = 2 * kWindowCells;
+  const int mean_size = channel == 0 ? 32 : 27;
+  // The floor keeps sensor noise on an even surface from being blown up into a pattern, and the
+  // gain within 16 bits.
+  constexpr int kFloor = 4 * kWindowCells + 1;
   return (mean_size * kWindowCells << 12) / (sum_of_sizes + kFloor);
 }
 
@@ -149,19 +154,41 @@ struct OffsetGrid {
   constexpr int y(int index) const { return centre_y + (index / side() - reach) * step; }
 };
 
-/// The best whole-cell window is refined in rounds: by half cells, then in size.
-inline constexpr int kRefinements = 2;
-
-constexpr int probe_count(int round) {
-  return round == 0 ? 8 : 2;
+/// A search first tries every other cell within its radius, then the cells around the best.
+constexpr OffsetGrid coarse_grid(int radius) {
+  return {0, 0, radius / 2, 2};
 }
 
-constexpr Window probe(Window best, int round, int index) {
-  if (round == 0) {
-    constexpr OffsetGrid kAround{0, 0, 1, 1};
-    const int place = index < 4 ? index : index + 1;  // the centre is `best` itself
-    return best.moved_by_half_cells(kAround.x(place), kAround.y(place));
+constexpr OffsetGrid grid_around(int x, int y) {
+  return {x, y, 1, 1};
+}
+
+/// Then come the eight windows half a cell away. Those an odd number of half cells across, down or
+/// both from the best share their cells, and so a patch: number 0, 1 or 2.
+inline constexpr int kHalfCellPatches = 3;
+inline constexpr int kHalfCellProbes = 8;
+
+constexpr Window half_cell_patch(const Window& best, int patch) {
+  return best.moved_by_half_cells((patch + 1) & 1, (patch + 1) >> 1);
+}
+
+struct HalfCellProbe {
+  int patch;
+  int x;  ///< cells from the patch's centre
+  int y;
+};
+
+constexpr HalfCellProbe half_cell_probe(int index) {
+  if (index < 4) {
+    return index < 2 ? HalfCellProbe{0, -index, 0} : HalfCellProbe{1, 0, 2 - index};
   }
+  return {2, -(index & 1), -((index >> 1) & 1)};
+}
+
+/// Last, the window is tried a little smaller and a little larger.
+inline constexpr int kSizeProbes = 2;
+
+constexpr Window size_probe(const Window& best, int index) {
   return best.scaled(index == 0 ? 971 : 1030);
 }
 

@@ -11,20 +11,42 @@
 
 namespace facetrackd {
 
-/// Shading, and edges across and down.
+/// Shading, and edges across and down. Features::kGrey leaves the last two at 0.
 inline constexpr int kChannels = 3;
 
-/// A window with its lighting taken out: each channel's cells, row by row.
+/// A window as it is compared: each channel's cells, row by row.
 using Appearance = std::array<std::int8_t, kChannels * kWindowCells>;
 
 /// The farthest that one search reaches, in cells.
 inline constexpr int kMaxSearchRadius = 16;
 
+/// A light mode over a window and a rim of one cell. A cell's gain is across[x] + down[y].
+struct Relighting {
+  static constexpr int kUnchanged = 1 << 10;
+
+  std::array<std::int16_t, kWindowSide + 2> across{};
+  std::array<std::int16_t, kWindowSide + 2> down{};
+};
+
+/// A set of the windows that a search tries first, by their index in its coarse grid.
+class WindowSet {
+ public:
+  constexpr void add(int index) { words_[index / 32] |= 1U << (index % 32); }
+  constexpr bool has(int index) const { return ((words_[index / 32] >> (index % 32)) & 1U) != 0; }
+
+ private:
+  std::array<std::uint32_t, (kMaxSearchRadius + 1) * (kMaxSearchRadius + 1) / 32 + 1> words_{};
+};
+
 struct Search {
   const Frame* frame = nullptr;
   Window start;    ///< as `confine` leaves it
   int radius = 0;  ///< an even number of cells; 0 only describes the start window
+  Features features = Features::kEdges;
   Illumination illumination = Illumination::kFit;
+  bool refines_size = true;
+  Relighting relighting;  ///< for Illumination::kModes
+  WindowSet barred;       ///< never all of them
   Appearance target{};
 };
 

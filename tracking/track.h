@@ -1,49 +1,87 @@
 #pragma once
 
-#include "tracking/face_template.h"
+#include <optional>
+
+#include "tracking/follower.h"
+#include "tracking/framing.h"
+#include "tracking/stillness.h"
+#include "tracking/track_update.h"
 
 namespace facetrackd {
 
-/// One face: where it is, what it looks like, and how sure we are of it. Times are in seconds.
+/// The life of one track: whether it is a face at all, a fixture, or over. Times are in seconds.
 class Track {
  public:
-  Track(const Match& first, double time);
+  /// A tentative one, from a detection.
+  Track(const Match& look, double time, const TrackerSettings& settings);
 
-  /// Where to look in the frame at `time`.
-  Search search(const Frame& frame, double time, Illumination illumination) const;
+  /// One that follows someone else's box, and never ends by itself.
+  static Track given(int id, const Match& look, double time, const TrackerSettings& settings);
 
-  /// Takes that search's result.
-  void follow(const Match& match, double time);
+  /// Appends this frame's searches. `detections` are the windows around those of this frame.
+  void plan(const Frame& frame, double time, const Seeker& seeker,
+            std::span<const Window> detections, std::vector<Search>& searches);
 
-  /// Takes a detection of this face; `look` describes its box.
-  void detected(const Match& look, double time);
-  void missed_by_scan() { ++missed_scans_; }
+  /// Takes the matches of those searches off the front. They must last until the frame is done.
+  void receive(std::span<const Match>& matches);
 
-  /// Gives a tentative track its id.
-  void start(int id, double time);
+  /// Where the face could be in this frame, the likeliest first.
+  const std::vector<Sighting>& sightings() const { return sightings_; }
+  Follower& follower() { return follower_; }
+  const Follower& follower() const { return follower_; }
+
+  /// As Follower's, for detection `index` of those that `looks` describe.
+  std::optional<double> affinity(std::span<const Match> looks, int index) const;
+  void adopt(std::span<const Match> looks, int index);
+
+  /// After each scan, `seconds` since the one before. The score is 0 if it missed this face.
+  void count_scan(double score, double seconds);
+
+  bool deserves_id(double confirm_score) const;
+  void start(int id);
+
+  /// Returns whether the track became static, or stopped being so.
+  bool judge_stillness(double static_after);
+
+  std::optional<EndReason> reason_to_end(Size frame, double lost_timeout) const;
 
   int id() const { return id_; }  ///< 0 while tentative
-  Box box() const { return face_in(window_); }
-  const Appearance& appearance() const { return template_.target(); }
-  bool is_lost() const { return seen_at_ < followed_at_; }
-  int detections() const { return detections_; }
-  int missed_scans() const { return missed_scans_; }
-  double started_at() const { return started_at_; }
-  double seen_at() const { return seen_at_; }
-  double detected_at() const { return detected_at_; }
+  bool is_given() const { return is_given_; }
+  TrackedFace report(Size frame) const;
+  EndedTrack ending(Size frame, EndReason reason) const;
 
  private:
+  bool has_slid_off() const;
+
   int id_ = 0;
-  Window window_;
-  double velocity_x_ = 0;  ///< in the window's units a second
-  double velocity_y_ = 0;
-  FaceTemplate template_;
-  int detections_ = 1;
+  bool is_given_ = false;
+  bool is_static_ = false;
+  Follower follower_;
+  Stillness stillness_;
+  std::optional<Framing> framing_;  ///< of a given box, once its face has been detected
+  double evidence_ = 0;             ///< a running average of the scans' scores
+  int detections_ = 0;
   int missed_scans_ = 0;  ///< in a row
+  double now_;
   double started_at_;
-  double followed_at_;
-  double seen_at_;
   double detected_at_;
+
+  // Of the current frame:
+  std::size_t search_count_ = 0;
+  std::size_t framed_look_count_ = 0;
+  std::vector<Sighting> sightings_;
+  std::span<const Match> framed_looks_;
+  bool is_unchanged_ = true;
 };
+
+/// The distance from the box's centre to the frame's nearest edge, in sizes of the box.
+double room_to_edge(const Box& box, Size frame);
+
+/// Takes the first `count` off the front.
+inline std::span<const Match> take_front(std::span<const Match>& matches, std::size_t count) {
+  const std::span<const Match> front = matches.first(count);
+  matches = matches.subspan(count);
+  return front;
+}
 
 }  // namespace facetrackd

@@ -4,169 +4,223 @@
 #include <tuple>
 #include <utility>
 
+#include "tracking/assignment.h"
+#include "tracking/tune.h"
+
 namespace facetrackd {
 namespace {
 
-constexpr int kDetectionsToStart = 3;
-constexpr int kMissesToDropTentative = 2;
-/// A track that no scan has confirmed for this long has probably slid onto the background.
-constexpr double kUndetectedSeconds = 10;
-constexpr int kUndetectedScans = 5;
-constexpr double kSameFaceOverlap = 0.3;
-constexpr double kDuplicateOverlap = 0.6;
+/// Two boxes are on one face if this much of the smaller one is covered.
+TUNE(kSameFaceShare, 0.6);
+TUNE(kPlainUnlikeness, 0.5);
+/// With its centre this near the edge, in sizes of the face, there is too little left to follow.
+TUNE(kLeastRoom, 0.1);
 
-Search describe(const Frame& frame, const Box& face, Illumination illumination) {
-  return {&frame, confine(window_around(face), frame.size()), 0, illumination};
+bool is_same_face(const Box& a, const Box& b) {
+  return covered_share(a, b) > kSameFaceShare;
+}
+
+int id_of(const EndedTrack& ended) {
+  return ended.face.id;
 }
 
 }  // namespace
 
-std::string_view reason_word(EndReason reason) {
-  switch (reason) {
-    case EndReason::kLost:
-      return "lost";
-    case EndReason::kLeftFrame:
-      return "left_frame";
-    case EndReason::kDuplicate:
-      return "duplicate";
-    case EndReason::kResized:
-      return "resized";
-    case EndReason::kCameraOffline:
-      return "camera_offline";
-    case EndReason::kEndOfStream:
-      return "end_of_stream";
-    case EndReason::kShutdown:
-      break;
-  }
-  return "shutdown";
+Tracker::Tracker(const TrackerSettings& settings, const Gate& gate, std::vector<TrackedFace> given)
+    : settings_(settings),
+      seeker_(settings, gate),
+      span_(window_span(settings.features)),
+      follows_given_(!given.empty()),
+      given_(std::move(given)) {}
+
+bool Tracker::is_masked(const Box& face) const {
+  return std::ranges::any_of(settings_.masks, [&](const Polygon& mask) {
+    return mask.contains(centre_of(face, frame_size_));
+  });
 }
-
-Tracker::Tracker(const TrackerSettings& settings) : settings_(settings) {}
-
-Tracker::Tracker(const TrackerSettings& settings, std::vector<TrackedFace> given)
-    : settings_(settings), follows_given_(true), given_(std::move(given)) {}
 
 void Tracker::plan(const TrackerInput& input, std::vector<Search>& searches) {
   const Frame& frame = *input.frame;
   if (frame.size() != frame_size_ && !follows_given_) {
-    ended_by_resize_ = end_all(EndReason::kResized);
+    ended_ = end_all(EndReason::kResized);
   }
   frame_size_ = frame.size();
-  for (const Track& track : tracks_) {
-    searches.push_back(track.search(frame, input.time, settings_.illumination));
+  time_ = input.time;
+  is_scanned_ = input.detections.has_value();
+  detections_ = input.detections.value_or(std::vector<Detection>());
+  std::erase_if(detections_, [&](const Detection& found) { return is_masked(found.box); });
+
+  std::vector<Window> detected;
+  for (const Detection& found : detections_) {
+    detected.push_back(window_around(found.box, span_));
+    searches.push_back(seeker_.look_at(frame, detected.back()));
   }
   for (const TrackedFace& face : given_) {
-    searches.push_back(describe(frame, face.box, settings_.illumination));
+    searches.push_back(seeker_.look_at(frame, window_around(face.box, span_)));
   }
-  if (input.detections) {
-    for (const Detection& detection : *input.detections) {
-      searches.push_back(describe(frame, detection.box, settings_.illumination));
+  for (Track& track : tracks_) {
+    track.plan(frame, time_, seeker_, detected, searches);
+  }
+  if (watches_scene()) {
+    searches.push_back(SceneWatch::look(frame));
+  }
+}
+
+TrackUpdate Tracker::apply(std::span<const Match> matches) {
+  TrackUpdate update{.ended = std::exchange(ended_, {})};
+  const std::span<const Match> looks = take_front(matches, detections_.size());
+  const std::span<const Match> given_looks = take_front(matches, given_.size());
+  for (Track& track : tracks_) {
+    track.receive(matches);
+  }
+  const auto scene = watches_scene() ? judge_scene(matches.front()) : SceneWatch::Verdict::kSame;
+  if (scene == SceneWatch::Verdict::kInDoubt) {
+    for (Track& track : tracks_) {
+      track.follower().lose();
+    }
+  } else {
+    if (scene == SceneWatch::Verdict::kCut) {
+      update.ended = end_all(EndReason::kSceneCut);
+    }
+    share_sightings();
+    start_given(given_looks, update);
+    if (is_scanned_) {
+      share_detections(looks);
+    }
+  }
+  review(update);
+  return update;
+}
+
+SceneWatch::Verdict Tracker::judge_scene(const Match& look) {
+  const bool sees_known_face = std::ranges::any_of(tracks_, [](const Track& track) {
+    return !track.sightings().empty() && track.sightings().front().unlikeness < kPlainUnlikeness;
+  });
+  return scene_.observe(look.appearance, time_, sees_known_face);
+}
+
+void Tracker::start_given(std::span<const Match> looks, TrackUpdate& update) {
+  for (const TrackedFace& face : std::exchange(given_, {})) {
+    tracks_.push_back(Track::given(face.id, take_front(looks, 1).front(), time_, settings_));
+    update.started.push_back(face);
+  }
+}
+
+/// Each track takes its likeliest sighting that no track with a better claim has taken.
+void Tracker::share_sightings() {
+  std::vector<Track*> claimants;
+  for (Track& track : tracks_) {
+    claimants.push_back(&track);
+  }
+  std::ranges::stable_sort(claimants, {}, [](const Track* track) {
+    return std::tuple(track->id() == 0, track->follower().is_lost(),
+                      track->sightings().empty() ? 0 : track->sightings().front().doubt);
+  });
+  std::vector<Box> taken;
+  for (Track* track : claimants) {
+    const auto free = std::ranges::find_if(track->sightings(), [&](const Sighting& sighting) {
+      const Box face = face_in(sighting.match->window, span_);
+      return (follows_given_ || room_to_edge(face, frame_size_) >= kLeastRoom) &&
+             std::ranges::none_of(taken, [&](const Box& other) { return is_same_face(face, other); });
+    });
+    if (free == track->sightings().end()) {
+      track->follower().lose();
+    } else {
+      track->follower().follow(*free);
+      taken.push_back(track->follower().face());
     }
   }
 }
 
-TrackUpdate Tracker::apply(const TrackerInput& input, std::span<const Match> matches) {
-  TrackUpdate update{.ended = std::exchange(ended_by_resize_, {})};
-  auto match = matches.begin();
-  for (Track& track : tracks_) {
-    track.follow(*match++, input.time);
+void Tracker::share_detections(std::span<const Match> looks) {
+  constexpr double kUsualScanInterval = 0.2;
+  const double interval = scanned_at_ ? time_ - *scanned_at_ : kUsualScanInterval;
+  scanned_at_ = time_;
+
+  std::vector<Pairing> options;
+  for (int track = 0; track < std::ssize(tracks_); ++track) {
+    for (int detection = 0; detection < std::ssize(looks); ++detection) {
+      if (const std::optional<double> gain = tracks_[track].affinity(looks, detection)) {
+        options.push_back({track, detection, *gain});
+      }
+    }
   }
-  for (const TrackedFace& face : std::exchange(given_, {})) {
-    tracks_.emplace_back(*match++, input.time).start(face.id, input.time);
-    update.started.push_back(face);
+  const std::vector<Pairing> pairs = assign(options);
+  std::vector<double> scores(tracks_.size());
+  std::vector<bool> is_adopted(looks.size());
+  for (const Pairing& pair : pairs) {
+    tracks_[pair.row].adopt(looks, pair.column);
+    scores[pair.row] = detections_[pair.column].score;
+    is_adopted[pair.column] = true;
   }
-  if (input.detections && update.started.empty()) {
-    absorb(*input.detections, {match, matches.end()}, input.time);
+  for (const Pairing& pair : pairs) {
+    keep_apart(tracks_[pair.row]);
+  }
+  for (std::size_t track = 0; track < tracks_.size(); ++track) {
+    tracks_[track].count_scan(scores[track], interval);
   }
 
+  for (std::size_t index = 0; index < looks.size() && !follows_given_; ++index) {
+    const auto is_there = [&](const Track& track) {
+      return !track.follower().is_lost() &&
+             is_same_face(track.follower().face(), detections_[index].box);
+    };
+    if (!is_adopted[index] && std::ranges::none_of(tracks_, is_there)) {
+      tracks_.emplace_back(looks[index], time_, settings_)
+          .count_scan(detections_[index].score, interval);
+    }
+  }
+}
+
+/// A detection may have drawn its track onto another. The other gives way, unless only it has an id.
+void Tracker::keep_apart(Track& detected) {
+  for (Track& other : tracks_) {
+    if (&other != &detected && !detected.follower().is_lost() && !other.follower().is_lost() &&
+        is_same_face(other.follower().face(), detected.follower().face())) {
+      (detected.id() == 0 && other.id() != 0 ? detected : other).follower().lose();
+    }
+  }
+}
+
+void Tracker::review(TrackUpdate& update) {
   for (auto track = tracks_.begin(); track != tracks_.end();) {
-    if (const std::optional<EndReason> reason = reason_to_end(*track, input.time)) {
+    if (const auto reason = track->reason_to_end(frame_size_, settings_.lost_timeout)) {
       if (track->id() != 0) {
-        update.ended.push_back(ending(*track, *reason));
+        update.ended.push_back(track->ending(frame_size_, *reason));
       }
       track = tracks_.erase(track);
       continue;
     }
-    if (track->id() == 0 && track->detections() >= kDetectionsToStart) {
-      track->start(++last_id_, input.time);
-      update.started.push_back({track->id(), reported_box(*track)});
+    const bool static_changed = !follows_given_ && track->judge_stillness(settings_.static_after);
+    if (track->deserves_id(settings_.confirm_score)) {
+      track->start(++last_id_);
+      update.started.push_back(track->report(frame_size_));
+    } else if (static_changed && track->id() != 0) {
+      update.static_changed.push_back(track->report(frame_size_));
     }
-    if (track->id() != 0 && (!track->is_lost() || follows_given_)) {
-      update.visible.push_back({track->id(), reported_box(*track)});
+    if (track->id() != 0 && (!track->follower().is_lost() || follows_given_)) {
+      update.visible.push_back(track->report(frame_size_));
     }
     ++track;
   }
+  if (tracks_.empty()) {
+    scene_.forget();
+  }
   std::ranges::sort(update.visible, {}, &TrackedFace::id);
-  std::ranges::sort(update.ended, {}, [](const EndedTrack& ended) { return ended.face.id; });
-  return update;
-}
-
-void Tracker::absorb(std::span<const Detection> detections, std::span<const Match> looks,
-                     double time) {
-  std::vector<std::tuple<double, std::size_t, std::size_t>> pairs;
-  std::vector<bool> on_a_track(detections.size());
-  for (std::size_t track = 0; track < tracks_.size(); ++track) {
-    tracks_[track].missed_by_scan();
-    for (std::size_t detection = 0; detection < detections.size(); ++detection) {
-      const double shared = overlap(tracks_[track].box(), detections[detection].box);
-      if (shared >= kSameFaceOverlap) {
-        pairs.emplace_back(-shared, track, detection);
-        on_a_track[detection] = true;
-      }
-    }
-  }
-  std::ranges::sort(pairs);
-  std::vector<bool> taken(detections.size());
-  for (const auto& [cost, track, detection] : pairs) {
-    if (!taken[detection] && tracks_[track].missed_scans() > 0) {
-      tracks_[track].detected(looks[detection], time);
-      taken[detection] = true;
-    }
-  }
-  for (std::size_t detection = 0; detection < detections.size(); ++detection) {
-    if (!on_a_track[detection] && !follows_given_) {
-      tracks_.emplace_back(looks[detection], time);
-    }
-  }
-}
-
-std::optional<EndReason> Tracker::reason_to_end(const Track& track, double time) const {
-  if (follows_given_) {
-    return std::nullopt;
-  }
-  if (2 * clip(track.box(), frame_size_).area() < track.box().area()) {
-    return EndReason::kLeftFrame;
-  }
-  const bool unconfirmed = track.id() == 0 ? track.missed_scans() >= kMissesToDropTentative
-                                           : track.missed_scans() >= kUndetectedScans &&
-                                                 time - track.detected_at() > kUndetectedSeconds;
-  if (unconfirmed || time - track.seen_at() > settings_.lost_timeout) {
-    return EndReason::kLost;
-  }
-  for (const Track* older = tracks_.data(); older != &track; ++older) {
-    if (!older->is_lost() && overlap(older->box(), track.box()) > kDuplicateOverlap) {
-      return EndReason::kDuplicate;
-    }
-  }
-  return std::nullopt;
-}
-
-Box Tracker::reported_box(const Track& track) const {
-  return follows_given_ ? track.box() : clip(track.box(), frame_size_);
-}
-
-EndedTrack Tracker::ending(const Track& track, EndReason reason) const {
-  return {{track.id(), reported_box(track)}, reason, track.seen_at() - track.started_at()};
+  std::ranges::sort(update.static_changed, {}, &TrackedFace::id);
+  std::ranges::sort(update.ended, {}, id_of);
 }
 
 std::vector<EndedTrack> Tracker::end_all(EndReason reason) {
   std::vector<EndedTrack> ended;
   for (const Track& track : std::exchange(tracks_, {})) {
     if (track.id() != 0) {
-      ended.push_back(ending(track, reason));
+      ended.push_back(track.ending(frame_size_, reason));
     }
   }
-  std::ranges::sort(ended, {}, [](const EndedTrack& track) { return track.face.id; });
+  scene_.forget();
+  scanned_at_.reset();
+  std::ranges::sort(ended, {}, id_of);
   return ended;
 }
 

@@ -1,15 +1,53 @@
 #pragma once
 
+#include <optional>
+#include <vector>
+
+#include "models/illumination.h"
+#include "tracking/polygon.h"
+
 namespace facetrackd {
 
+/// What is compared.
+enum class Features {
+  kEdges,  ///< shading and edges of the face and a margin, with their contrast normalised
+  kGrey,   ///< the face's own grey levels
+};
+
 enum class Illumination {
-  kOff,  ///< compare windows under the light they were seen in
-  kFit,  ///< remove each window's own Legendre fit first
+  kOff,    ///< compare windows under the light they were seen in
+  kFit,    ///< remove each window's own Legendre fit first; needs Features::kEdges
+  kModes,  ///< try each window as it is, and relit by each of a few modes
+};
+
+enum class TrackerPreset {
+  kDefault,
+  kPublished,  ///< the method of Sharma, Thota, Vydyanathan and Kale
 };
 
 struct TrackerSettings {
+  Features features = Features::kEdges;
   Illumination illumination = Illumination::kFit;
-  double lost_timeout = 2;  ///< seconds for which a face out of sight keeps its id
+  /// Without modes, kModes tries some general ones. Without a threshold, the gate takes a low one.
+  IlluminationModel calibration;
+  bool adapts = true;  ///< else the first template is kept, and its best match always believed
+  bool gates = false;  ///< considers only windows that the cascade finds somewhat like a face
+  std::vector<double> scales;  ///< sizes to search at; if empty, the best window's size is refined
+
+  double confirm_score = 12;  ///< what a face's detections must average before it is reported
+  double lost_timeout = 3;    ///< seconds for which a face out of sight keeps its id
+  double static_after = 4;    ///< seconds without any change that mark a fixture; 0 is never
+  std::vector<Polygon> masks;  ///< detections are ignored here
+
+  /// Sets the method, and leaves the calibration and the tracks' life as they are.
+  void use(TrackerPreset preset) {
+    const bool published = preset == TrackerPreset::kPublished;
+    features = published ? Features::kGrey : Features::kEdges;
+    illumination = published ? Illumination::kModes : Illumination::kFit;
+    adapts = !published;
+    gates = published;
+    scales = published ? std::vector{0.9, 1.0, 1.1, 1.2} : std::vector<double>();
+  }
 
   bool operator==(const TrackerSettings&) const = default;
 };

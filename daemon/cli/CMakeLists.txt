@@ -1,6 +1,7 @@
 add_executable(facetrackd
-  bench_command.cpp command_line.cpp detect_command.cpp detection_csv.cpp main.cpp mot_file.cpp
-  progress.cpp run_command.cpp still_scanner.cpp stop_signals.cpp track_command.cpp)
+  bench_command.cpp calibrate_command.cpp command_line.cpp detect_command.cpp detection_csv.cpp
+  main.cpp mot_file.cpp progress.cpp run_command.cpp single_camera.cpp still_scanner.cpp
+  stop_signals.cpp track_command.cpp)
 target_link_libraries(facetrackd
   PRIVATE facetrackd::pipeline CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog)
 set_source_files_properties(command_line.cpp PROPERTIES

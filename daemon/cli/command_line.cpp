@@ -19,18 +19,24 @@ void add_log_level(CLI::App& command) {
       ->check(CLI::IsMember({"debug", "info", "warning", "error"}));
 }
 
-void add_engine_options(CLI::App& command, EngineOptions& engine) {
+/// An option whose value is one of some words.
+template <typename Value, std::size_t Count, typename Target>
+void add_choice(CLI::App& command, const char* option, const std::array<Named<Value>, Count>& choices,
+                Target& target, const char* purpose) {
   std::vector<std::string> names;
-  names.reserve(kBackendNames.size());
-  for (const auto& backend : kBackendNames) {
-    names.emplace_back(backend.name);
+  names.reserve(Count);
+  for (const auto& choice : choices) {
+    names.emplace_back(choice.name);
   }
-  command
-      .add_option_function<std::string>(
-          "--backend",
-          [&](const std::string& name) { engine.backend = value_named(kBackendNames, name); },
-          "Where the work runs (default: auto)")
-      ->check(CLI::IsMember(names));
+  const auto take = [&](const std::string& name) {
+    target = value_named(choices, name).value_or(Value());
+  };
+  command.add_option_function<std::string>(option, take, purpose)->check(CLI::IsMember(names));
+}
+
+void add_engine_options(CLI::App& command, EngineOptions& engine) {
+  add_choice(command, "--backend", kBackendNames, engine.backend,
+             "Where the work runs (default: auto)");
   command
       .add_option_function<int>(
           "--threads", [&](int threads) { engine.threads = threads; },
@@ -39,13 +45,32 @@ void add_engine_options(CLI::App& command, EngineOptions& engine) {
   add_log_level(command);
 }
 
-void add_model_option(CLI::App& command, std::string& model) {
-  command.add_option("--model", model, "A cascade's short name or path")->capture_default_str();
+void add_face_limits(CLI::App& command, ScanSettings& scan) {
+  command.add_option("--min-size", scan.min_size, "The smallest face, in pixels")
+      ->check(CLI::Range(0, kMaxImageSide))
+      ->capture_default_str();
+  command
+      .add_option("--min-contrast", scan.min_contrast,
+                  "The least standard deviation of a face, in grey levels")
+      ->check(CLI::Range(kLeastMinContrast, kMostMinContrast))
+      ->capture_default_str();
+}
+
+void add_camera_options(CLI::App& command, CameraOptions& options) {
+  command.add_option("VIDEO", options.source, "A video, or any source that run takes")->required();
+  command.add_option("--model", options.models, "A cascade's short name or path; may be repeated")
+      ->allow_extra_args(false)
+      ->default_str(std::string(kDefaultModel));
+  command.add_option("--mirror", options.mirrored_models, "Add this cascade and its mirror image")
+      ->allow_extra_args(false);
+  add_face_limits(command, options.scan);
+  add_engine_options(command, options.engine);
 }
 
 void add_scan_options(CLI::App& command, ScanOptions& options) {
   ScanSettings& scan = options.scan;
-  add_model_option(command, options.model);
+  command.add_option("--model", options.model, "A cascade's short name or path")
+      ->capture_default_str();
   command.add_option("--scale-factor", scan.scale_factor, "The step between face sizes")
       ->check(CLI::Range(kMinScaleFactor, kMaxScaleFactor))
       ->capture_default_str();
@@ -54,8 +79,7 @@ void add_scan_options(CLI::App& command, ScanOptions& options) {
                   "A face needs more hits than this; 0 gives the raw hits")
       ->check(CLI::Range(0, 1000))
       ->capture_default_str();
-  command.add_option("--min-size", scan.min_size, "The smallest face, in pixels")
-      ->check(CLI::Range(0, kMaxImageSide));
+  add_face_limits(command, scan);
   command.add_option("--max-size", scan.max_size, "The largest face, in pixels")
       ->check(CLI::Range(0, kMaxImageSide));
   command.add_flag("--equalize", options.equalize, "Equalise the histogram first");
@@ -113,17 +137,43 @@ void add_detect(CLI::App& app, int& status) {
 void add_track(CLI::App& app, int& status) {
   auto [command, options] = add_command(
       app, "track", "Follow the faces in a video, as MOTChallenge rows", track_command, status);
-  command.add_option("VIDEO", options.video, "A video, or any source that run takes")->required();
   command.add_option("--start", options.start,
                      "Follow only the boxes in this MOTChallenge file's first frame");
   command.add_option("--output", options.output, "Write the video with its overlay here");
-  add_model_option(command, options.model);
-  add_engine_options(command, options.engine);
+  add_choice(command, "--preset", kPresetNames, options.camera.preset, "The tracking method");
+  command.add_option("--illumination", options.camera.illumination,
+                     "fit, off, modes, or a file from calibrate");
+  add_camera_options(command, options.camera);
   command.footer(
       "The columns are frame,id,x,y,w,h,1,-1,-1,-1; frames, ids and pixels count from 1.\n\n"
       "Examples:\n"
       "  facetrackd track clip.mp4 --output overlay.mp4 > tracks.txt\n"
       "  facetrackd track clip.mp4 --start gt.txt");
+}
+
+void add_calibrate(CLI::App& app, int& status) {
+  auto [command, options] = add_command(
+      app, "calibrate", "Learn a camera's light modes from the faces it sees", calibrate_command, status);
+  CalibrationSettings& calibration = options.calibration;
+  command.add_option("-o,--output", options.output, "The YAML file to write")->capture_default_str();
+  command.add_option("--picture", options.picture, "The modes as a PNG (default: beside the output)");
+  command.add_option("--labels", options.labels,
+                     "Faces as MOTChallenge rows, in place of the tracker's own");
+  command.add_option("--modes", calibration.modes, "How many (default: as many as the faces show)")
+      ->check(CLI::Range(1, static_cast<int>(kMaxLightModes)));
+  command.add_option("--order", calibration.order, "Of the Legendre polynomials")
+      ->check(CLI::Range(0, kMaxLightOrder))
+      ->capture_default_str();
+  command.add_option("--seed", calibration.seed, "For k-means")->capture_default_str();
+  command
+      .add_option("--duration", options.seconds,
+                  "Seconds to watch (default: all of a file, or 60 of a camera)")
+      ->check(CLI::Range(0.1, 1e6));
+  add_camera_options(command, options.camera);
+  command.footer(
+      "Examples:\n"
+      "  facetrackd calibrate rtsp://camera.example/stream --duration 300 -o door.yaml\n"
+      "  facetrackd calibrate clip.mp4 --labels gt.txt --modes 3");
 }
 
 void add_bench(CLI::App& app, int& status) {
@@ -159,6 +209,7 @@ int run_command_line(int argc, const char* const* argv) {
   add_check(app, status);
   add_detect(app, status);
   add_track(app, status);
+  add_calibrate(app, status);
   add_bench(app, status);
   try {
     app.parse(argc, argv);

@@ -9,6 +9,7 @@
 
 #include "config/settings.h"
 #include "models/stock_models.h"
+#include "tracking/calibrator.h"
 
 namespace facetrackd {
 
@@ -47,12 +48,30 @@ struct DetectOptions {
   std::vector<std::string> inputs;
 };
 
-struct TrackOptions {
+/// For the commands that watch one source.
+struct CameraOptions {
   EngineOptions engine;
-  std::string video;
-  std::string model{kDefaultModel};
+  std::string source;
+  std::vector<std::string> models{std::string(kDefaultModel)};
+  std::vector<std::string> mirrored_models;
+  ScanSettings scan = kCameraScan;
+  TrackerPreset preset = TrackerPreset::kDefault;
+  std::string illumination;  ///< empty: the preset's
+};
+
+struct TrackOptions {
+  CameraOptions camera;
   std::filesystem::path start;
   std::filesystem::path output;
+};
+
+struct CalibrateOptions {
+  CameraOptions camera;
+  CalibrationSettings calibration;
+  std::filesystem::path labels;
+  std::filesystem::path output = "illumination.yaml";
+  std::filesystem::path picture;  ///< empty: beside the output
+  double seconds = 0;             ///< 0: all of a file, or a minute of a camera
 };
 
 struct BenchDetectOptions {
@@ -66,6 +85,7 @@ int run_command(const RunOptions& options);
 int check_command(const std::filesystem::path& config);
 int detect_command(const DetectOptions& options);
 int track_command(const TrackOptions& options);
+int calibrate_command(const CalibrateOptions& options);
 int bench_detect_command(const BenchDetectOptions& options);
 
 /// Parses the arguments and runs the command that they name.

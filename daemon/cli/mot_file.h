@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tracking/tracker.h"
+#include "tracking/track_update.h"
 
 namespace facetrackd {
 

@@ -47,7 +47,7 @@ bool show(PreviewWindow& window, const Views& views) {
 int run_command(const RunOptions& options) {
   const StopSignals signals;
   const Settings settings = settings_for(options);
-  const std::unique_ptr<Backend> backend = open_backend(settings.backend);
+  const std::unique_ptr<Backend> backend = open_backend(settings.backend, settings.threads);
   std::optional<EventWriter> events;
   if (settings.events) {
     events.emplace(settings.instance, *settings.events);
@@ -68,7 +68,7 @@ int run_command(const RunOptions& options) {
     cameras.push_back({camera, std::move(listeners)});
   }
 
-  Pipeline pipeline(*backend, std::move(cameras), settings.threads);
+  Pipeline pipeline(*backend, std::move(cameras));
   constexpr std::chrono::milliseconds kPreviewInterval(25);
   while (!pipeline.wait_for(kPreviewInterval)) {
     if (signals.received() || (window && !show(*window, views))) {

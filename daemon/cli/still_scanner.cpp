@@ -12,14 +12,16 @@ StillScanner::StillScanner(const ScanOptions& options) : equalize_(options.equal
   if (std::isnan(scan.scale_factor)) {
     throw UsageError("--scale-factor is not a number");
   }
+  if (std::isnan(scan.min_contrast)) {
+    throw UsageError("--min-contrast is not a number");
+  }
   if (scan.max_size > 0 && scan.max_size < scan.min_size) {
     throw UsageError("--max-size is smaller than --min-size");
   }
   auto cascade = std::make_shared<const Cascade>(read_cascade(find_model(options.model)));
-  backend_ = open_backend(options.engine.backend.value_or(BackendChoice::kAuto));
+  backend_ = open_backend(options.engine.backend.value_or(BackendChoice::kAuto), options.engine.threads.value_or(0));
   detector_ = backend_->make_detector(std::move(cascade), scan);
-  const int threads = options.engine.threads.value_or(0);
-  threads_ = threads > 0 ? threads : backend_->parallelism().scanning_threads;
+  threads_ = backend_->parallelism().scanning_threads;
 }
 
 std::vector<Detection> StillScanner::scan(Size size,

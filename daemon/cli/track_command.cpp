@@ -1,14 +1,11 @@
 #include <fmt/core.h>
 
-#include "config/load.h"
-#include "daemon/cli/commands.h"
 #include "daemon/cli/mot_file.h"
 #include "daemon/cli/progress.h"
+#include "daemon/cli/single_camera.h"
 #include "daemon/cli/standard_output.h"
 #include "daemon/cli/stop_signals.h"
 #include "daemon/pipeline/live_view.h"
-#include "daemon/pipeline/open_backend.h"
-#include "daemon/pipeline/pipeline.h"
 #include "daemon/video/video_writer.h"
 
 namespace facetrackd {
@@ -98,56 +95,25 @@ std::optional<GivenFaces> first_faces_in(const fs::path& file) {
   return given;
 }
 
-CameraSettings camera_for(const TrackOptions& options) {
-  CameraSettings camera{.name = "cam1"};
-  try {
-    camera.source = parse_source(options.video);
-  } catch (const ConfigError& error) {
-    throw UsageError(error.what());
-  }
-  const bool is_file = camera.source.kind == SourceKind::kFile;
-  camera.title = is_file ? fs::path(camera.source.location).filename().string() : camera.name;
-  camera.detector.model = find_model(options.model);
-  for (const fs::path& input : {fs::path(camera.source.location), options.start}) {
-    std::error_code ignored;
-    if (fs::equivalent(input, options.output, ignored)) {
-      throw UsageError("--output would overwrite " + input.string());
-    }
-  }
-  return camera;
-}
-
 }  // namespace
 
 int track_command(const TrackOptions& options) {
   const StopSignals signals;
-  const CameraSettings camera = camera_for(options);
+  const CameraSettings camera = camera_for(options.camera);
+  refuse_overwriting("--output", options.output, {camera.source.location, options.start});
   const std::optional<GivenFaces> given = first_faces_in(options.start);
-  std::optional<double> duration;
-  double frame_rate = 0;
-  std::error_code ignored;
-  // A pipe can be read only once, so only other files are opened to ask.
-  if (camera.source.kind == SourceKind::kFile && !fs::is_other(camera.source.location, ignored)) {
-    const std::unique_ptr<Source> video = open_source(camera.source);
-    duration = video->duration();
-    frame_rate = video->frame_rate();
-  }
+  const VideoFacts video = facts_of(camera.source);
 
-  const auto printer = std::make_shared<MotPrinter>(Progress(camera.title, duration), given);
-  const auto recorder = std::make_shared<OverlayRecorder>(options.output, camera.title, frame_rate);
+  const auto printer = std::make_shared<MotPrinter>(Progress(camera.title, video.duration), given);
+  const auto recorder =
+      std::make_shared<OverlayRecorder>(options.output, camera.title, video.frame_rate);
   CameraListeners listeners{printer};
   if (!options.output.empty()) {
     listeners.push_back(recorder);
   }
 
-  const auto backend = open_backend(options.engine.backend.value_or(BackendChoice::kAuto));
-  Pipeline pipeline(*backend, {{camera, listeners, given}}, options.engine.threads.value_or(0));
-  while (!pipeline.wait_for(std::chrono::milliseconds(25))) {
-    if (signals.received()) {
-      pipeline.request_stop();
-    }
-  }
-  const bool was_read = pipeline.finish();
+  const bool was_read =
+      watch({camera, listeners, given}, options.camera.engine, [&] { return signals.received(); });
   recorder->finish();
   if (signals.received()) {
     // A camera has no other end, but a file's tracks are incomplete.

@@ -85,6 +85,18 @@ std::string Canvas::fitted(std::string_view bytes, double room) {
   return text;
 }
 
+std::string Canvas::png() const {
+  std::string bytes;
+  const auto append = [](void* to, const unsigned char* data, unsigned length) {
+    static_cast<std::string*>(to)->append(data, data + length);
+    return CAIRO_STATUS_SUCCESS;
+  };
+  if (cairo_surface_write_to_png_stream(surface_.get(), append, &bytes) != CAIRO_STATUS_SUCCESS) {
+    throw std::runtime_error("cannot encode a picture as PNG");
+  }
+  return bytes;
+}
+
 void Canvas::trace(const Rectangle& area, double corner_radius) {
   constexpr double kQuarterTurn = std::numbers::pi / 2;
   const double radius = std::min({corner_radius, area.width / 2, area.height / 2});

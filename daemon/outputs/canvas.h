@@ -45,6 +45,9 @@ class Canvas {
   /// Any bytes as text that can be written, cut short with an ellipsis if wider than `room`.
   std::string fitted(std::string_view bytes, double room);
 
+  /// The picture as the bytes of a PNG file.
+  std::string png() const;
+
  private:
   void trace(const Rectangle& area, double corner_radius);
   void use(Colour colour);

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "daemon/video/video_frame.h"
-#include "tracking/tracker.h"
+#include "tracking/track_update.h"
 
 namespace facetrackd {
 

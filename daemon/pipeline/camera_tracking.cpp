@@ -6,19 +6,12 @@
 #include "daemon/video/source.h"
 
 namespace facetrackd {
-namespace {
 
-TrackerInput input_of(const WaitingFrame& frame) {
-  return {frame.luma.get(), frame.stamp.stream_time, frame.detections};
-}
-
-}  // namespace
-
-CameraTracking::CameraTracking(const CameraSettings& settings, CameraListeners listeners,
+CameraTracking::CameraTracking(const CameraSettings& settings, const Gate& gate, CameraListeners listeners,
                                const std::optional<GivenFaces>& given)
     : is_file_(settings.source.kind == SourceKind::kFile),
       first_frame_(given ? given->frame : 1),
-      tracker_(given ? Tracker(settings.tracker, given->faces) : Tracker(settings.tracker)),
+      tracker_(settings.tracker, gate, given ? given->faces : std::vector<TrackedFace>()),
       listeners_(std::move(listeners)) {}
 
 bool CameraTracking::wants_pictures() const {
@@ -27,13 +20,13 @@ bool CameraTracking::wants_pictures() const {
 
 void CameraTracking::plan(const WaitingFrame& frame, std::vector<Search>& searches) {
   if (frame.stamp.number >= first_frame_) {
-    tracker_.plan(input_of(frame), searches);
+    tracker_.plan({frame.luma.get(), frame.stamp.stream_time, frame.detections}, searches);
   }
 }
 
 void CameraTracking::apply(const WaitingFrame& frame, std::span<const Match> matches) {
   const TrackUpdate update =
-      frame.stamp.number >= first_frame_ ? tracker_.apply(input_of(frame), matches) : TrackUpdate{};
+      frame.stamp.number >= first_frame_ ? tracker_.apply(matches) : TrackUpdate{};
   last_ = frame.stamp;
   const bool was_online = std::exchange(is_online_, true);
   for (const auto& listener : listeners_) {

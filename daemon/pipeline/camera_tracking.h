@@ -9,6 +9,7 @@
 
 #include "config/settings.h"
 #include "daemon/pipeline/inbox.h"
+#include "tracking/tracker.h"
 
 namespace facetrackd {
 
@@ -23,7 +24,7 @@ using CameraListeners = std::vector<std::shared_ptr<CameraListener>>;
 /// One camera's tracker, and the listeners that it tells. For one thread at a time.
 class CameraTracking {
  public:
-  CameraTracking(const CameraSettings& settings, CameraListeners listeners,
+  CameraTracking(const CameraSettings& settings, const Gate& gate, CameraListeners listeners,
                  const std::optional<GivenFaces>& given);
 
   bool wants_pictures() const;

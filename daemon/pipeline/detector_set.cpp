@@ -1,21 +1,48 @@
 #include "daemon/pipeline/detector_set.h"
 
+#include "detection/merged_detector.h"
 #include "models/cascade_xml.h"
+#include "models/mirror.h"
 
 namespace facetrackd {
 
 std::shared_ptr<const Detector> DetectorSet::detector_for(const DetectorSettings& settings) {
-  Model& model = models_[settings.model];
-  if (!model.cascade) {
-    model.cascade = std::make_shared<const Cascade>(read_cascade(settings.model));
+  std::vector<std::shared_ptr<const Detector>> parts;
+  parts.reserve(settings.models.size());
+  for (const ModelChoice& choice : settings.models) {
+    parts.push_back(detector_for(loaded(choice), settings.scan));
   }
+  return parts.size() == 1 ? parts.front() : std::make_shared<MergedDetector>(std::move(parts));
+}
+
+Gate DetectorSet::gate_for(const CameraSettings& camera) {
+  if (!camera.tracker.gates) {
+    return {};
+  }
+  Model& model = loaded(camera.detector.models.front());
+  if (!model.scorer) {
+    model.scorer = backend_.make_scorer(model.cascade);
+  }
+  return {model.scorer, static_cast<int>(model.cascade->stages.size())};
+}
+
+DetectorSet::Model& DetectorSet::loaded(const ModelChoice& choice) {
+  Model& model = models_[choice];
+  if (!model.cascade) {
+    const Cascade cascade = read_cascade(choice.file);
+    model.cascade = std::make_shared<const Cascade>(choice.mirrored ? mirrored(cascade) : cascade);
+  }
+  return model;
+}
+
+std::shared_ptr<const Detector> DetectorSet::detector_for(Model& model,
+                                                          const ScanSettings& settings) {
   for (const auto& [scan, detector] : model.detectors) {
-    if (scan == settings.scan) {
+    if (scan == settings) {
       return detector;
     }
   }
-  return model.detectors
-      .emplace_back(settings.scan, backend_.make_detector(model.cascade, settings.scan))
+  return model.detectors.emplace_back(settings, backend_.make_detector(model.cascade, settings))
       .second;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <memory>
 #include <utility>
@@ -8,25 +7,33 @@
 
 #include "config/settings.h"
 #include "tracking/backend.h"
+#include "tracking/seeker.h"
 
 namespace facetrackd {
 
-/// Makes the cameras' detectors, so that each model is read once and equal settings share one.
+/// Makes the cameras' detectors and gates, so that each model is read once and equal settings share
+/// one. Both calls throw ModelError.
 class DetectorSet {
  public:
   explicit DetectorSet(Backend& backend) : backend_(backend) {}
 
-  /// Throws ModelError.
   std::shared_ptr<const Detector> detector_for(const DetectorSettings& settings);
+
+  /// By the camera's first model; empty if its tracker needs none.
+  Gate gate_for(const CameraSettings& camera);
 
  private:
   struct Model {
     std::shared_ptr<const Cascade> cascade;
     std::vector<std::pair<ScanSettings, std::shared_ptr<const Detector>>> detectors;
+    std::shared_ptr<const WindowScorer> scorer;
   };
 
+  Model& loaded(const ModelChoice& choice);
+  std::shared_ptr<const Detector> detector_for(Model& model, const ScanSettings& settings);
+
   Backend& backend_;
-  std::map<std::filesystem::path, Model> models_;
+  std::map<ModelChoice, Model> models_;
 };
 
 }  // namespace facetrackd

@@ -4,7 +4,7 @@ namespace facetrackd {
 namespace {
 
 TrackFields fields_of(const TrackedFace& face) {
-  return {.id = face.id, .box = face.box};
+  return {.id = face.id, .box = face.box, .is_static = face.is_static};
 }
 
 }  // namespace
@@ -27,6 +27,9 @@ void EventPublisher::on_frame(const FrameStamp& stamp, const VideoFrame& /*pictu
   publish_ends(stamp, update.ended);
   for (const TrackedFace& face : update.started) {
     publish(EventType::kTrackStarted, stamp, fields_of(face));
+  }
+  for (const TrackedFace& face : update.static_changed) {
+    publish(EventType::kTrackStatic, stamp, fields_of(face));
   }
   if (updates_ && updates_->is_due(stamp.stream_time)) {
     updates_->pick(stamp.stream_time);

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "daemon/pipeline/camera_listener.h"
+#include "detection/detector.h"
 
 namespace facetrackd {
 

@@ -5,8 +5,6 @@
 #include <numbers>
 #include <utility>
 
-#include "daemon/pipeline/detector_set.h"
-
 namespace facetrackd {
 namespace {
 
@@ -17,29 +15,25 @@ double scan_phase(std::size_t camera) {
 
 }  // namespace
 
-Pipeline::Camera::Camera(PipelineCamera camera, std::shared_ptr<const Detector> detector,
+Pipeline::Camera::Camera(PipelineCamera camera, DetectorSet& detectors,
                          double phase, const IntakeServices& services)
     : settings(std::move(camera.settings)),
-      tracking(settings, std::move(camera.listeners), camera.given),
+      tracking(settings, detectors.gate_for(settings), std::move(camera.listeners), camera.given),
       lane(&tracking, settings.source.is_live()),
-      intake(settings, std::move(detector), phase, tracking.wants_pictures(), lane, services) {}
+      intake(settings, detectors.detector_for(settings.detector), phase, tracking.wants_pictures(), lane, services) {}
 
-Pipeline::Pipeline(Backend& backend, std::vector<PipelineCamera> cameras, int threads)
-    : scanners_(threads > 0 ? threads : backend.parallelism().scanning_threads) {
+Pipeline::Pipeline(Backend& backend, std::vector<PipelineCamera> cameras)
+    : scanners_(backend.parallelism().scanning_threads) {
   const IntakeServices services{backend, inbox_, scanners_,
                                 [this](std::exception_ptr error) { fail(std::move(error)); }};
   DetectorSet detectors(backend);
   for (PipelineCamera& camera : cameras) {
-    auto detector = detectors.detector_for(camera.settings.detector);
-    cameras_.emplace_back(std::move(camera), std::move(detector), scan_phase(cameras_.size()),
+    cameras_.emplace_back(std::move(camera), detectors, scan_phase(cameras_.size()),
                           services);
   }
 
   const Parallelism parallelism = backend.parallelism();
-  int tracking_threads = std::min(parallelism.matching_threads, static_cast<int>(cameras_.size()));
-  if (threads > 0) {
-    tracking_threads = std::min(tracking_threads, threads);
-  }
+  const int tracking_threads = std::min(parallelism.matching_threads, static_cast<int>(cameras_.size()));
   const std::size_t most_cameras = parallelism.prefers_batches ? cameras_.size() : 1;
   for (int index = 0; index < tracking_threads; ++index) {
     trackers_.emplace_back(

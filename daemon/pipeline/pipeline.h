@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "daemon/pipeline/camera_tracking.h"
+#include "daemon/pipeline/detector_set.h"
 #include "daemon/pipeline/intake.h"
 
 namespace facetrackd {
@@ -24,8 +25,8 @@ struct PipelineCamera {
 /// threads match the faces of all waiting frames in batches.
 class Pipeline {
  public:
-  /// Loads every model, then starts. `threads` of 0 suits the back end, which must outlive this.
-  Pipeline(Backend& backend, std::vector<PipelineCamera> cameras, int threads = 0);
+  /// Loads every model, then starts. The back end must outlive this.
+  Pipeline(Backend& backend, std::vector<PipelineCamera> cameras);
   ~Pipeline();
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
@@ -42,7 +43,7 @@ class Pipeline {
 
  private:
   struct Camera {
-    Camera(PipelineCamera camera, std::shared_ptr<const Detector> detector, double phase,
+    Camera(PipelineCamera camera, DetectorSet& detectors, double phase,
            const IntakeServices& services);
 
     CameraSettings settings;

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <optional>
 
 #include "gpu/cuda/cuda_detector.h"
 #include "gpu/cuda/cuda_matcher.h"
+#include "gpu/cuda/cuda_scorer.h"
 
 namespace facetrackd {
 namespace cuda {
@@ -48,7 +50,10 @@ class CudaBackend final : public Backend {
   std::string description() const override { return fmt::format("cuda ({})", device_.name); }
 
   /// While some threads wait for the GPU, others fill frames and group hits.
-  Parallelism parallelism() const override { return {2 * kFramesInFlight, 2, true}; }
+  Parallelism parallelism() const override {
+    const int threads = options_.threads > 0 ? options_.threads : 2 * kFramesInFlight;
+    return {threads, std::min(threads, 2), true};
+  }
 
   std::shared_ptr<const Frame> make_frame(Size size,
                                           const std::function<void(GreySpan)>& fill) override {
@@ -62,6 +67,10 @@ class CudaBackend final : public Backend {
   }
 
   std::unique_ptr<Matcher> make_matcher() override { return std::make_unique<CudaMatcher>(); }
+
+  std::unique_ptr<WindowScorer> make_scorer(std::shared_ptr<const Cascade> cascade) override {
+    return make_cuda_scorer(on_device(cascade));
+  }
 
  private:
   /// Detectors that differ only in their settings share one copy of the model.

@@ -12,10 +12,9 @@ class CudaMatcher final : public Matcher {
   /// Every camera's next frame waits for this, so it goes ahead of the scans.
   Stream stream_{Stream::Priority::kUrgent};
   DeviceBuffer<matching::Tables> tables_ = upload(std::span(&matching::tables(), 1));
-  PinnedBuffer<DeviceSearch> staged_searches_;
-  DeviceBuffer<DeviceSearch> searches_;
-  DeviceBuffer<Match> matches_;
-  PinnedBuffer<Match> staged_matches_;
+  // The kernel reads and writes these in place, which is quicker than two more copies.
+  PinnedBuffer<DeviceSearch> searches_;
+  PinnedBuffer<Match> matches_;
 };
 
 }  // namespace facetrackd::cuda

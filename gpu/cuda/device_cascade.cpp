@@ -9,14 +9,6 @@
 #include "gpu/tile_shape.h"
 
 namespace facetrackd::cuda {
-namespace {
-
-FlatTest flat_test(Size window, double min_contrast) {
-  const double deviation = min_contrast * (window.width - 2) * (window.height - 2);
-  return {1 + static_cast<long long>(0.99 * deviation * deviation), 1 / min_contrast};
-}
-
-}  // namespace
 
 DeviceCascade::DeviceCascade(const Cascade& cascade, DeviceTraits device,
                              const NvrtcCompiler* compiler)
@@ -67,6 +59,16 @@ void DeviceCascade::specialise(const gpu::PackedCascade& packed, DeviceTraits de
   }
 }
 
+CascadeTables DeviceCascade::exact_tables() const {
+  return {lbp_, window_.width, window_.height, stage_count_, stages_.data(),
+          stage_thresholds_.data(), nodes_.data(), left_codes_.data()};
+}
+
+FlatTest DeviceCascade::flat_test(double min_contrast) const {
+  const double deviation = min_contrast * (window_.width - 2) * (window_.height - 2);
+  return {1 + static_cast<long long>(0.99 * deviation * deviation), 1 / min_contrast};
+}
+
 void DeviceCascade::scan(const DeviceLayout& layout, const gpu::PyramidPass& pass,
                          FlatTables tables, double min_contrast, HitList hits,
                          const Stream& stream) const {
@@ -84,7 +86,7 @@ void DeviceCascade::scan(const DeviceLayout& layout, const gpu::PyramidPass& pas
          .cascade = {lbp_, window_.width, window_.height, stage_count_, stages_.data(),
                      stage_thresholds_.data(), nodes_.data(), left_codes_.data(),
                      nodes.corners.data(), nodes.tests.data(), nodes.branches.data()},
-         .flat = flat_test(window_, min_contrast),
+         .flat = flat_test(min_contrast),
          .hits = hits},
         run.tiles, stream);
   }

@@ -26,6 +26,10 @@ class DeviceCascade {
   const std::array<gpu::TileShape, 2>& shapes() const { return shapes_; }
   bool is_specialised() const { return specialised_; }
 
+  /// Without the nodes for tiles.
+  CascadeTables exact_tables() const;
+  FlatTest flat_test(double min_contrast) const;
+
   /// Starts scanning the levels of one pass.
   void scan(const DeviceLayout& layout, const gpu::PyramidPass& pass, FlatTables tables,
             double min_contrast, HitList hits, const Stream& stream) const;

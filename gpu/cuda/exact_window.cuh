@@ -41,37 +41,51 @@ __device__ inline float exact_normaliser(const ScanArguments& args, GridPlace pl
                        sum_in(args.tables.sums), sum_in(args.tables.squares), args.flat);
 }
 
-__device__ inline bool exact_goes_left(const ScanArguments& args, int index, int entry, int pitch,
-                                       float normaliser) {
-  const gpu::ExactNode& node = args.cascade.nodes[index];
-  const unsigned* table = (node.tilted != 0 ? args.tables.tilted : args.tables.sums) + entry;
-  if (args.cascade.lbp) {
-    return lbp_goes_left(table, args.cascade.left_codes + 8 * index, node.x[0], node.x[1],
-                         node.x[2], node.x[3], node.y[0] * pitch, node.y[1] * pitch,
-                         node.y[2] * pitch, node.y[3] * pitch);
+/// One window over integral tables, which start at its origin.
+struct ExactWindow {
+  const CascadeTables& cascade;
+  const unsigned* sums;
+  const unsigned* tilted;
+  int pitch;
+  float normaliser;
+
+  __device__ bool goes_left(int index) const {
+    const gpu::ExactNode& node = cascade.nodes[index];
+    const unsigned* table = node.tilted != 0 ? tilted : sums;
+    if (cascade.lbp) {
+      return lbp_goes_left(table, cascade.left_codes + 8 * index, node.x[0], node.x[1], node.x[2],
+                           node.x[3], node.y[0] * pitch, node.y[1] * pitch, node.y[2] * pitch,
+                           node.y[3] * pitch);
+    }
+    const auto at = [&](int corner) { return node.y[corner] * pitch + node.x[corner]; };
+    return haar_goes_left(
+        [&](int rect) {
+          return corner_sum(table, at(4 * rect), at(4 * rect + 1), at(4 * rect + 2),
+                            at(4 * rect + 3));
+        },
+        node.weights, normaliser, node.threshold);
   }
-  const auto at = [&](int corner) { return node.y[corner] * pitch + node.x[corner]; };
-  return haar_goes_left(
-      [&](int rect) {
-        return corner_sum(table, at(4 * rect), at(4 * rect + 1), at(4 * rect + 2),
-                          at(4 * rect + 3));
-      },
-      node.weights, normaliser, node.threshold);
-}
+
+  __device__ float leaf(int tree) const {
+    float value = 0;
+    for (int node = tree; node >= 0;) {
+      const int side = goes_left(node) ? 0 : 1;
+      value = cascade.nodes[node].leaves[side];
+      node = cascade.nodes[node].children[side];
+    }
+    return value;
+  }
+};
 
 __device__ inline bool passes_exactly(const ScanArguments& args, GridPlace place, float normaliser,
                                       int stage) {
   const gpu::PackedStage trees = args.cascade.stages[stage];
   const int entry = place.table_entry(args.shape.step);
+  const ExactWindow window{args.cascade, args.tables.sums + entry, args.tables.tilted + entry,
+                           place.level->pitch, normaliser};
   double total = 0;
   for (int tree = trees.first_tree; tree < trees.first_tree + trees.tree_count; ++tree) {
-    float leaf = 0;
-    for (int node = tree; node >= 0;) {
-      const int side = exact_goes_left(args, node, entry, place.level->pitch, normaliser) ? 0 : 1;
-      leaf = args.cascade.nodes[node].leaves[side];
-      node = args.cascade.nodes[node].children[side];
-    }
-    total += leaf;
+    total += window.leaf(tree);
   }
   return total >= args.cascade.stage_thresholds[stage];
 }

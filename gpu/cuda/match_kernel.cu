@@ -9,49 +9,63 @@ using namespace matching;
 
 constexpr int kMatchThreads = 512;
 constexpr int kWarps = kMatchThreads / kLanes;
-constexpr int kMostProbes = probe_count(0);
 
 /// With one more cell all round, which the edges need as neighbours.
 constexpr int patch_side(int margin) {
   return kWindowSide + 2 * (margin + 1);
 }
 
-constexpr int kProbeSide = patch_side(0);
-constexpr int kPatchCells =
-    std::max(patch_side(kMaxSearchRadius + 1) * patch_side(kMaxSearchRadius + 1),
-             kMostProbes * kProbeSide * kProbeSide);
+constexpr int kPatchCells = patch_side(kMaxSearchRadius + 1) * patch_side(kMaxSearchRadius + 1);
+static_assert(kPatchCells >= kHalfCellPatches * patch_side(1) * patch_side(1));
+
+/// Room for a T that the block copies as words, since its other end is across the bus.
+template <typename T>
+struct alignas(T) Words {
+  unsigned words[sizeof(T) / 4];
+
+  __device__ T& value() { return *reinterpret_cast<T*>(words); }
+
+  __device__ void copy_from(const Words& other) {
+    for (unsigned word = threadIdx.x; word < sizeof(T) / 4; word += kMatchThreads) {
+      words[word] = other.words[word];
+    }
+  }
+};
 
 struct SharedState {
-  short channels[kChannels][kPatchCells];  ///< one large patch, or a small one for each probe
-  std::int8_t target[kChannels * kWindowCells];
+  Words<DeviceSearch> job;
+  Words<Match> match;
+  /// One large patch or a few small ones: as channels or, if each window has its own, as greys.
+  short planes[kChannels][kPatchCells];
   std::uint8_t weights[kWindowCells];
   unsigned long long warp_ranks[kWarps];
 };
 
-/// One block's search. The block samples patches together; then each warp takes a window, with a
-/// lane for each of its columns.
+/// One block's search, as SearchSteps. The block samples patches together; then each warp takes a
+/// window, with a lane for each of its columns.
 class BlockSearch {
  public:
-  __device__ BlockSearch(const DeviceSearch& job, const Tables& tables, SharedState& shared)
-      : luma_(job.luma),
-        search_(job.search),
-        fits_light_(job.search.illumination == Illumination::kFit),
+  __device__ BlockSearch(const Tables& tables, SharedState& shared)
+      : search_(shared.job.value().search),
+        shares_channels_(search_.features == Features::kEdges &&
+                         search_.illumination != Illumination::kModes),
         tables_(tables),
         shared_(shared) {}
 
-  __device__ void run(Match& match) {
-    for (int cell = thread(); cell < kChannels * kWindowCells; cell += kMatchThreads) {
-      shared_.target[cell] = search_.target[cell];
-      if (cell < kWindowCells) {
-        shared_.weights[cell] = tables_.weights[cell];
-      }
-    }
-    const Window best = search_.radius > 0 ? refine(best_whole_cell_window()) : search_.start;
-    sample_patches(1, kProbeSide, [&](int /*patch*/) { return best; });
+  __device__ void run() {
+    const bool moves = search_.radius > 0;
+    const Window placed = moves ? best_half_cell_window(best_whole_cell_window()) : search_.start;
+    const int sizes = moves && search_.refines_size ? 1 + kSizeProbes : 1;
+    const auto sized = [&](int index) { return index == 0 ? placed : size_probe(placed, index - 1); };
+    sample_patches(sizes, 0, sized);
+    const int best = sizes == 1 ? 0 : index_in(least_rank(sizes, [&](int index) {
+      return rank(cost_of(index, 0, 0, nullptr), 0, 0, index);
+    }));
     if (warp_index() == 0) {
-      const int cost = cost_of(kProbeSide + 1, kProbeSide, match.appearance.data());
+      Match& match = shared_.match.value();
+      const int cost = cost_of(best, 0, 0, match.appearance.data());
       if (lane_index() == 0) {
-        match.window = best;
+        match.window = sized(best);
         match.cost = cost;
       }
     }
@@ -62,100 +76,139 @@ class BlockSearch {
     Window window;
     int cost;
   };
+  using Column = int[kWindowSide];
 
   __device__ static int thread() { return static_cast<int>(threadIdx.x); }
-
-  __device__ short sample_cell(const Window& centre, int across, int down) const {
-    const int columns = taps_per_cell(centre.cell_width);
-    const int rows = taps_per_cell(centre.cell_height);
-    int sum = 0;
-    for (int column = 0; column < columns; ++column) {
-      const SampleTap x = sample_tap(centre.x + across * centre.cell_width, centre.cell_width,
-                                     column, columns, luma_.width);
-      for (int row = 0; row < rows; ++row) {
-        sum += sample(luma_.pixels, luma_.pitch, x,
-                      sample_tap(centre.y + down * centre.cell_height, centre.cell_height, row,
-                                 rows, luma_.height));
-      }
-    }
-    return tables_.log_of_grey[mean_grey(sum, columns * rows)];
-  }
-
-  /// Fills the channels with `count` square patches, one after another.
-  template <typename CentreOf>
-  __device__ void sample_patches(int count, int side, CentreOf centre_of) {
-    const int cells = count * side * side;
-    short* shading = shared_.channels[0];
-    for (int cell = thread(); cell < cells; cell += kMatchThreads) {
-      shading[cell] = sample_cell(centre_of(cell / (side * side)), cell % side - side / 2,
-                                  cell / side % side - side / 2);
-    }
-    __syncthreads();
-    // The outermost cells get edges that mean nothing, and that no window reads.
-    for (int cell = side + thread(); cell < cells - side; cell += kMatchThreads) {
-      shared_.channels[1][cell] = tables_.root_of_step[abs(shading[cell + 1] - shading[cell - 1])];
-      shared_.channels[2][cell] =
-          tables_.root_of_step[abs(shading[cell + side] - shading[cell - side])];
-    }
-    __syncthreads();
-  }
-
   __device__ static bool has_column() { return lane_index() < kWindowSide; }
   __device__ static int column() { return min(lane_index(), kWindowSide - 1); }
   __device__ static int window_sum(int column_value) {
     return warp_sum(has_column() ? column_value : 0);
   }
 
-  __device__ static void remove_light(int (&cells)[kWindowSide], int column_sum) {
-    int first_moment = 0;
-    int second_moment = 0;
-#pragma unroll
-    for (int y = 0; y < kWindowSide; ++y) {
-      first_moment += cells[y] * legendre_1(y);
-      second_moment += cells[y] * legendre_2(y);
+  /// Fills the planes with `count` square patches, one after another.
+  template <typename CentreOf>
+  __device__ void sample_patches(int count, int margin, CentreOf centre_of) {
+    const DeviceLuma luma = shared_.job.value().luma;
+    const GreyView frame{luma.pixels, {luma.width, luma.height}, luma.pitch};
+    side_ = patch_side(margin);
+    const int cells = count * side_ * side_;
+    short* first = shared_.planes[0];
+    for (int cell = thread(); cell < cells; cell += kMatchThreads) {
+      const int grey = sample_cell(frame, centre_of(cell / (side_ * side_)),
+                                   cell % side_ - side_ / 2, cell / side_ % side_ - side_ / 2);
+      first[cell] = static_cast<short>(shares_channels_ ? tables_.log_of_grey[grey] : grey);
     }
-    const AxisLight down(window_sum(first_moment), window_sum(second_moment));
-    const int across = AxisLight(window_sum(column_sum * legendre_1(column())),
-                                 window_sum(column_sum * legendre_2(column())))
-                           .at(column());
+    __syncthreads();
+    // The outermost cells get edges that mean nothing, and that no window reads.
+    for (int cell = side_ + thread(); shares_channels_ && cell < cells - side_;
+         cell += kMatchThreads) {
+      shared_.planes[1][cell] = tables_.root_of_step[abs(first[cell + 1] - first[cell - 1])];
+      shared_.planes[2][cell] = tables_.root_of_step[abs(first[cell + side_] - first[cell - side_])];
+    }
+    __syncthreads();
+  }
+
+  /// Cell (x, y) of the window that starts at `corner`, when the first plane holds greys.
+  __device__ int lit_grey(int corner, int x, int y) const {
+    const int grey = shared_.planes[0][corner + y * side_ + x];
+    return search_.illumination == Illumination::kModes
+               ? relit(grey, search_.relighting, x + 1, y + 1)
+               : grey;
+  }
+
+  __device__ __noinline__ int relit_cell(int channel, int corner, int y) const {
+    const auto shading = [&](int across, int down) {
+      return tables_.log_of_grey[lit_grey(corner, column() + across, y + down)];
+    };
+    const int across = channel % 2;
+    const int down = channel / 2;
+    return channel == 0 ? shading(0, 0)
+                        : tables_.root_of_step[abs(shading(across, down) - shading(-across, -down))];
+  }
+
+  __device__ static void remove_light(Column& cells, int column_sum) {
+    int moment = 0;
 #pragma unroll
     for (int y = 0; y < kWindowSide; ++y) {
-      cells[y] -= across + down.at(y);
+      moment += cells[y] * legendre_1(y);
+    }
+    const int down = light_slope(window_sum(moment));
+    const int across = light_at(light_slope(window_sum(column_sum * legendre_1(column()))), column());
+#pragma unroll
+    for (int y = 0; y < kWindowSide; ++y) {
+      cells[y] -= across + light_at(down, y);
     }
   }
 
-  /// The cost of the window whose top-left cell is `first`. It also fills `appearance`, if given.
-  __device__ __forceinline__ int cost_of(int first, int side, std::int8_t* appearance) const {
+  /// This lane's share of one channel's cost.
+  __device__ __forceinline__ int channel_cost(int channel, int corner,
+                                              std::int8_t* appearance) const {
+    Column cells;
+    if (shares_channels_) {
+#pragma unroll
+      for (int y = 0; y < kWindowSide; ++y) {
+        cells[y] = shared_.planes[channel][corner + y * side_ + column()];
+      }
+    } else {
+#pragma unroll
+      for (int y = 0; y < kWindowSide; ++y) {
+        cells[y] = relit_cell(channel, corner, y);
+      }
+    }
+    int sum = 0;
+#pragma unroll
+    for (const int cell : cells) {
+      sum += cell;
+    }
+    const int mean = mean_of_cells(window_sum(sum));
+    if (channel == 0 && search_.illumination == Illumination::kFit) {
+      remove_light(cells, sum);
+    }
+    int sizes = 0;
+#pragma unroll
+    for (int& cell : cells) {
+      cell -= mean;
+      sizes += abs(cell);
+    }
+    const int gain = contrast_gain(channel, window_sum(sizes));
+    int cost = 0;
+#pragma unroll
+    for (int y = 0; y < kWindowSide; ++y) {
+      const int cell = y * kWindowSide + column();
+      const int value = normalised(cells[y], gain);
+      cost += shared_.weights[cell] * abs(value - search_.target[channel * kWindowCells + cell]);
+      if (appearance != nullptr && has_column()) {
+        appearance[channel * kWindowCells + cell] = static_cast<std::int8_t>(value);
+      }
+    }
+    return cost;
+  }
+
+  __device__ int plain_cost(int corner, std::int8_t* appearance) const {
+    int cost = 0;
+    for (int cell = lane_index(); cell < kWindowCells; cell += kLanes) {
+      const int value = plain_cell(lit_grey(corner, cell % kWindowSide, cell / kWindowSide));
+      cost += abs(value - search_.target[cell]);
+      if (appearance != nullptr) {
+        appearance[cell] = static_cast<std::int8_t>(value);
+        appearance[kWindowCells + cell] = appearance[2 * kWindowCells + cell] = 0;
+      }
+    }
+    return kPlainWeight * warp_sum(cost);
+  }
+
+  /// The cost of the window so many cells from a patch's centre. It also fills `appearance`, if given.
+  __device__ __forceinline__ int cost_of(int patch, int across, int down,
+                                         std::int8_t* appearance) const {
+    const int rim = (side_ - kWindowSide) / 2;
+    const int corner = (patch * side_ + rim + down) * side_ + rim + across;
+    if (search_.features == Features::kGrey) {
+      return plain_cost(corner, appearance);
+    }
     int cost = 0;
 #pragma unroll 1
     for (int channel = 0; channel < kChannels; ++channel) {
-      int cells[kWindowSide];
-      int sum = 0;
-#pragma unroll
-      for (int y = 0; y < kWindowSide; ++y) {
-        cells[y] = shared_.channels[channel][first + y * side + column()];
-        sum += cells[y];
-      }
-      const int mean = mean_of_cells(window_sum(sum));
-      if (channel == 0 && fits_light_) {
-        remove_light(cells, sum);
-      }
-      int sizes = 0;
-#pragma unroll
-      for (int& cell : cells) {
-        cell -= mean;
-        sizes += abs(cell);
-      }
-      const int gain = contrast_gain(channel, window_sum(sizes));
-#pragma unroll
-      for (int y = 0; y < kWindowSide; ++y) {
-        const int cell = y * kWindowSide + column();
-        const int value = normalised(cells[y], gain);
-        cost += shared_.weights[cell] * abs(value - shared_.target[channel * kWindowCells + cell]);
-        if (appearance != nullptr && has_column()) {
-          appearance[channel * kWindowCells + cell] = static_cast<std::int8_t>(value);
-        }
-      }
+      cost += channel_cost(channel, corner, appearance);
     }
     return window_sum(cost);
   }
@@ -179,58 +232,63 @@ class BlockSearch {
   }
 
   __device__ Found best_whole_cell_window() {
-    const int side = patch_side(search_.radius + 1);
-    sample_patches(1, side, [&](int /*patch*/) { return search_.start; });
-    const int corner = (side - kWindowSide) / 2;
-    OffsetGrid grid{0, 0, search_.radius / 2, 2};
+    sample_patches(1, search_.radius + 1, [&](int /*patch*/) { return search_.start; });
+    OffsetGrid grid = coarse_grid(search_.radius);
     std::uint64_t best = 0;
 #pragma unroll 1
     for (int level = 0; level < 2; ++level) {
       best = least_rank(grid.count(), [&](int index) {
         const int x = grid.x(index);
         const int y = grid.y(index);
-        return rank(cost_of((corner + y) * side + corner + x, side, nullptr), x, y, index);
+        return level == 0 && search_.barred.has(index) ? ~std::uint64_t{0}
+                                                       : rank(cost_of(0, x, y, nullptr), x, y, index);
       });
-      grid = {grid.x(index_in(best)), grid.y(index_in(best)), 1, 1};
+      grid = grid_around(grid.x(index_in(best)), grid.y(index_in(best)));
     }
     return {search_.start.moved_by_half_cells(2 * grid.centre_x, 2 * grid.centre_y),
             cost_in(best, grid.centre_x, grid.centre_y)};
   }
 
-  __device__ Window refine(Found best) {
-#pragma unroll 1
-    for (int round = 0; round < kRefinements; ++round) {
-      const auto probe_at = [&](int index) { return probe(best.window, round, index); };
-      sample_patches(probe_count(round), kProbeSide, probe_at);
-      const std::uint64_t least = least_rank(probe_count(round), [&](int index) {
-        const int first = (index * kProbeSide + 1) * kProbeSide + 1;
-        return rank(cost_of(first, kProbeSide, nullptr), 0, 0, index);
-      });
-      if (cost_in(least, 0, 0) < best.cost) {
-        best = {probe_at(index_in(least)), cost_in(least, 0, 0)};
-      }
-    }
-    return best.window;
+  __device__ Window best_half_cell_window(const Found& whole) {
+    sample_patches(kHalfCellPatches, 1,
+                   [&](int patch) { return half_cell_patch(whole.window, patch); });
+    const std::uint64_t least = least_rank(kHalfCellProbes, [&](int index) {
+      const HalfCellProbe probe = half_cell_probe(index);
+      return rank(cost_of(probe.patch, probe.x, probe.y, nullptr), 0, 0, index);
+    });
+    const HalfCellProbe best = half_cell_probe(index_in(least));
+    return cost_in(least, 0, 0) < whole.cost
+               ? half_cell_patch(whole.window, best.patch).moved_by_half_cells(2 * best.x, 2 * best.y)
+               : whole.window;
   }
 
-  DeviceLuma luma_;
   const Search& search_;
-  bool fits_light_;
+  bool shares_channels_;
+  int side_ = 0;  ///< of the patches in the planes
   const Tables& tables_;
   SharedState& shared_;
 };
 
 __global__ void __launch_bounds__(kMatchThreads)
-    match_faces(const DeviceSearch* searches, const Tables* tables, Match* matches) {
+    match_faces(const Words<DeviceSearch>* searches, const Tables* tables, Words<Match>* matches) {
   __shared__ SharedState shared;
-  BlockSearch(searches[blockIdx.x], *tables, shared).run(matches[blockIdx.x]);
+  shared.job.copy_from(searches[blockIdx.x]);
+  for (unsigned cell = threadIdx.x; cell < kWindowCells; cell += kMatchThreads) {
+    shared.weights[cell] = tables->weights[cell];
+  }
+  __syncthreads();
+  BlockSearch(*tables, shared).run();
+  __syncthreads();
+  matches[blockIdx.x].copy_from(shared.match);
 }
 
 }  // namespace
 
 void launch_matching(const DeviceSearch* searches, int count, const Tables* tables, Match* matches,
                      const Stream& stream) {
-  match_faces<<<count, kMatchThreads, 0, stream.get()>>>(searches, tables, matches);
+  match_faces<<<count, kMatchThreads, 0, stream.get()>>>(
+      reinterpret_cast<const Words<DeviceSearch>*>(searches), tables,
+      reinterpret_cast<Words<Match>*>(matches));
   check(cudaGetLastError(), "starting the matcher");
 }
 

@@ -29,5 +29,11 @@ configure() {
   cmake -S "$ROOT" --preset release -B "$BUILD" "$@" >/dev/null
 }
 
+build_benchmarks() {
+  install_test_packages
+  configure -DFACETRACKD_TESTS=ON
+  cmake --build "$BUILD" --target facetrackd light_match opencv_peer >&2
+}
+
 # shellcheck source=scripts/lib/packages.sh
 source "$ROOT/scripts/lib/packages.sh"

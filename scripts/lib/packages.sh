@@ -7,6 +7,7 @@ readonly BUILD_PACKAGES=(
   libopencv-highgui-dev libopencv-videoio-dev opencv-data
   libjpeg62-turbo-dev libpng-dev libexif-dev
   libcairo2-dev libxcb1-dev fonts-dejavu-core
+  libeigen3-dev libhwy-dev
   libcli11-dev libfmt-dev libpugixml-dev libspdlog-dev libyaml-cpp-dev nlohmann-json3-dev
   # For "gst:" sources, which end in this package's videoconvert and appsink.
   gstreamer1.0-plugins-base
@@ -16,6 +17,8 @@ readonly TEST_PACKAGES=(
   libgtest-dev libgmock-dev python3-pytest python3-jsonschema ffmpeg
   # OpenCV's own detector is the peer that ours must equal.
   libopencv-imgcodecs-dev libopencv-imgproc-dev libopencv-objdetect-dev
+  # Its trackers are the peers in benchmarks.
+  libopencv-contrib-dev
   # The RTSP camera.
   python3-gi gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-good gstreamer1.0-plugins-bad
   # The preview window.

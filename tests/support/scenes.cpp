@@ -56,7 +56,7 @@ std::vector<TrackUpdate> track_play(Backend& backend, Tracker& tracker, const Pl
     }
     std::vector<Search> searches;
     tracker.plan(input, searches);
-    updates.push_back(tracker.apply(input, matcher->match(searches)));
+    updates.push_back(tracker.apply(matcher->match(searches)));
   }
   return updates;
 }

@@ -1,0 +1,13 @@
+// The sections that say how faces are found and followed.
+#pragma once
+
+#include "config/draft.h"
+#include "config/field.h"
+
+namespace facetrackd {
+
+void read_detector(const Field& field, CameraDraft& camera);
+void read_tracker(const Field& field, CameraDraft& camera);
+void read_masks(const Field& field, CameraDraft& camera);
+
+}  // namespace facetrackd

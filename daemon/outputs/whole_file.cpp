@@ -1,0 +1,53 @@
+#include "daemon/outputs/whole_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <random>
+#include <system_error>
+#include <utility>
+
+namespace facetrackd {
+
+namespace fs = std::filesystem;
+
+WholeFile::WholeFile(fs::path path)
+    : path_(std::move(path)),
+      draft_(path_.parent_path() / fmt::format(".facetrackd-{:08x}", std::random_device()())) {
+  // Renaming would replace a device or a pipe with a plain file.
+  if (std::error_code absent; fs::exists(path_, absent) && !fs::is_regular_file(path_, absent)) {
+    throw std::system_error(EINVAL, std::generic_category(), path_.string() + " is no plain file");
+  }
+  descriptor_ = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) {
+    fail(errno);
+  }
+}
+
+WholeFile::~WholeFile() {
+  close(descriptor_);
+  unlink(draft_.c_str());
+}
+
+void WholeFile::commit(std::string_view content) {
+  while (!content.empty()) {
+    const ssize_t written = write(descriptor_, content.data(), content.size());
+    if (written >= 0) {
+      content.remove_prefix(written);
+    } else if (errno != EINTR) {
+      fail(errno);
+    }
+  }
+  if (fsync(descriptor_) != 0 || std::rename(draft_.c_str(), path_.c_str()) != 0) {
+    fail(errno);
+  }
+}
+
+void WholeFile::fail(int error) const {
+  throw std::system_error(error, std::generic_category(), path_.string());
+}
+
+}  // namespace facetrackd

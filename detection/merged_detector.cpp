@@ -1,0 +1,27 @@
+#include "detection/merged_detector.h"
+
+#include <algorithm>
+#include <span>
+
+namespace facetrackd {
+
+std::vector<Detection> MergedDetector::detect(const Frame& frame) const {
+  std::vector<Detection> merged;
+  for (const auto& part : parts_) {
+    const std::size_t known = merged.size();
+    for (const Detection& found : part->detect(frame)) {
+      const std::span earlier(merged.data(), known);
+      const auto same = std::ranges::find_if(
+          earlier, [&](const Detection& other) { return covered_share(other.box, found.box) > 0.5; });
+      if (same == earlier.end()) {
+        merged.push_back(found);
+      } else {
+        same->score = std::max(same->score, found.score);
+      }
+    }
+  }
+  std::ranges::sort(merged);
+  return merged;
+}
+
+}  // namespace facetrackd

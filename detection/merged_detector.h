@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "detection/detector.h"
+
+namespace facetrackd {
+
+/// Several detectors as one. A face that more than one finds gets the first one's box, so that its
+/// framing stays steady, and the best score.
+class MergedDetector final : public Detector {
+ public:
+  explicit MergedDetector(std::vector<std::shared_ptr<const Detector>> parts)
+      : parts_(std::move(parts)) {}
+
+  std::vector<Detection> detect(const Frame& frame) const override;
+
+ private:
+  std::vector<std::shared_ptr<const Detector>> parts_;
+};
+
+}  // namespace facetrackd

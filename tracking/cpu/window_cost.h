@@ -1,0 +1,17 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "tracking/matcher.h"
+
+namespace facetrackd::matching {
+
+/// Each channel's cells, row after row.
+using WindowChannels = std::array<const std::int16_t*, kChannels>;
+
+/// Normalises a window and returns its cost. It also fills `appearance`, unless that is null.
+int window_cost(const WindowChannels& channels, bool fits_light, const Appearance& target,
+                std::int8_t* appearance);
+
+}  // namespace facetrackd::matching

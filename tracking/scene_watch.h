@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "tracking/matcher.h"
+
+namespace facetrackd {
+
+/// Tells a cut to another scene from a flash or a glitch, after which the scene comes back.
+class SceneWatch {
+ public:
+  enum class Verdict { kSame, kInDoubt, kCut };
+
+  static Search look(const Frame& frame);
+
+  /// Takes that search's result. A face that is still plain to see proves the scene the same,
+  /// however fast the camera swings.
+  Verdict observe(const Appearance& seen, double time, bool sees_known_face);
+
+  void forget() { *this = {}; }
+
+ private:
+  std::optional<Appearance> scene_;
+  std::optional<double> unlike_since_;
+};
+
+}  // namespace facetrackd
