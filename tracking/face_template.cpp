@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <limits>
 
-#include "tracking/tune.h"
 
 namespace facetrackd {
 namespace {
 
-TUNE(kAnchorShare, 0.2);
-TUNE(kAnchorLearning, 0.2);
-TUNE(kNewViewUnlikeness, 0.4);
+constexpr double kAnchorShare = 0.2;
+constexpr double kAnchorLearning = 0.2;
+constexpr double kNewViewUnlikeness = 0.4;
 constexpr std::size_t kMostViews = 8;
 
 }  // namespace

@@ -3,42 +3,43 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tracking/tune.h"
 
 namespace facetrackd {
 namespace {
 
 // Unlikeness, from a good match to none.
-TUNE(kFixtureDoubt, 0.55);
-TUNE(kWideningUnlikeness, 0.6);
-TUNE(kUnsureUnlikeness, 0.65);
-TUNE(kLostDoubt, 0.85);
-TUNE(kDoubtPerFace, 0.1);
+constexpr double kFixtureDoubt = 0.55;
+constexpr double kWideningUnlikeness = 0.6;
+constexpr double kUnsureUnlikeness = 0.65;
+constexpr double kFoundDoubt = 0.7;
+constexpr double kLostDoubt = 0.8;
+constexpr double kDoubtPerFace = 0.1;
 
 /// Motion is not carried on, nor a look learnt, for more than this between two frames.
 constexpr double kLongestStep = 0.2;
-TUNE(kTemplateMemory, 0.45);
-TUNE(kUsualMemory, 1);
-TUNE(kFirstUsualUnlikeness, 0.5);
+constexpr double kTemplateMemory = 0.3;
+constexpr double kUsualMemory = 1;
+constexpr double kFirstUsualUnlikeness = 0.5;
 /// Learning fades out between half of this and all of it, above the usual unlikeness.
-TUNE(kCoveredExcess, 0.3);
-/// Sizes are measured less well than places.
-TUNE(kSizeShare, 0.6);
+constexpr double kCoveredExcess = 0.3;
 
 // For detections. Distances are in widths of the face.
-TUNE(kNear, 0.3);
-TUNE(kSureReach, 0.5);
-TUNE(kUnsureReach, 1.5);
-TUNE(kReachPerSecond, 3);
-TUNE(kMostSizeRatio, 1.8);
-TUNE(kFarStrangeness, 0.7);
-TUNE(kNearStrangeness, 0.8);
-TUNE(kTrustedStrangeness, 1.1);
+constexpr double kNear = 0.3;
+constexpr double kSureReach = 0.5;
+constexpr double kUnsureReach = 1.5;
+constexpr double kReachPerSecond = 3;
+constexpr double kMostSizeRatio = 1.8;
+/// A track that scans have missed for longer may be following whatever covered its face.
+constexpr double kSuspectSeconds = 1;
+constexpr double kOverrulingStrangeness = 0.6;
+constexpr double kFarStrangeness = 0.7;
+constexpr double kNearStrangeness = 0.8;
+constexpr double kTrustedStrangeness = 1.1;
 /// A detection's box jitters, so it corrects only a share of the drift.
-TUNE(kPlaceCorrection, 0.3);
-TUNE(kSizeCorrection, 0.5);
-TUNE(kDetectionLearning, 0.2);
-TUNE(kReturnLearning, 0.7);
+constexpr double kPlaceCorrection = 0.3;
+constexpr double kSizeCorrection = 0.5;
+constexpr double kDetectionLearning = 0.2;
+constexpr double kReturnLearning = 0.7;
 
 }  // namespace
 
@@ -50,7 +51,8 @@ Follower::Follower(const Match& first, double time, const TrackerSettings& setti
       expected_(first.window),
       usual_unlikeness_(kFirstUsualUnlikeness),
       now_(time),
-      seen_at_(time) {}
+      seen_at_(time),
+      adopted_at_(time) {}
 
 void Follower::plan(const Frame& frame, double time, const Seeker& seeker,
                     std::vector<Search>& searches) {
@@ -75,18 +77,22 @@ void Follower::plan(const Frame& frame, double time, const Seeker& seeker,
   }
 }
 
-std::vector<Sighting> Follower::sightings(std::span<const Match> matches) const {
+std::vector<Sighting> Follower::sightings(std::span<const Match> matches, bool guesses) const {
   if (!adapts_ && !matches.empty()) {
     const Match& best = *std::ranges::min_element(matches, {}, &Match::cost);
     const double unlikeness = template_.unlikeness_of(best.appearance);
     return {{&best, unlikeness, unlikeness}};
+  }
+  double limit = is_lost_ && !guesses ? kFoundDoubt : kLostDoubt;
+  if (is_fixture_) {
+    limit = kFixtureDoubt;
   }
   std::vector<Sighting> found;
   for (const Match& match : matches) {
     const double unlikeness = template_.unlikeness_of(match.appearance);
     const double doubt =
         unlikeness + kDoubtPerFace * faces_apart(expected_, match.window) / (1 + 2 * unseen_for());
-    if (doubt <= (is_fixture_ ? kFixtureDoubt : kLostDoubt)) {
+    if (doubt <= limit) {
       found.push_back({&match, unlikeness, doubt});
     }
   }
@@ -100,7 +106,7 @@ void Follower::follow(const Sighting& sighting) {
     velocity_x_ = (found.x - window_.x) / step_;
     velocity_y_ = (found.y - window_.y) / step_;
   }
-  window_ = between(window_, found, 1, adapts_ ? kSizeShare : 1);
+  window_ = found;
   unlikeness_ = sighting.unlikeness;
   seen_at_ = now_;
   is_lost_ = false;
@@ -124,7 +130,7 @@ bool Follower::is_sure() const {
 }
 
 std::optional<double> Follower::affinity(const Match& look, bool trusts_place) const {
-  const bool may_have_moved = adapts_ && !is_fixture_ && !is_sure();
+  const bool may_have_moved = adapts_ && !is_fixture_ && (!is_sure() || now_ - adopted_at_ > kSuspectSeconds);
   const double reach = may_have_moved ? kUnsureReach + kReachPerSecond * unseen_for() : kSureReach;
   const double distance = faces_apart(window_, look.window);
   if (distance > reach || size_ratio(window_, look.window) > kMostSizeRatio) {
@@ -132,9 +138,9 @@ std::optional<double> Follower::affinity(const Match& look, bool trusts_place) c
   }
   const double strangeness = template_.strangeness_of(look.appearance);
   double limit = trusts_place ? kTrustedStrangeness : kNearStrangeness;
-  if (is_fixture_) {
-    limit = kFarStrangeness;
-  } else if (distance > kNear) {
+  if (distance > kSureReach && is_sure()) {
+    limit = kOverrulingStrangeness;
+  } else if (distance > kNear || is_fixture_) {
     limit = kFarStrangeness;
   }
   if (adapts_ && strangeness > limit) {
@@ -144,6 +150,7 @@ std::optional<double> Follower::affinity(const Match& look, bool trusts_place) c
 }
 
 void Follower::adopt(const Match& look) {
+  adopted_at_ = now_;
   if (!adapts_ || is_fixture_) {
     return;
   }

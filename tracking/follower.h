@@ -25,7 +25,8 @@ class Follower {
   void plan(const Frame& frame, double time, const Seeker& seeker, std::vector<Search>& searches);
 
   /// Those of the searches' matches that could be the face, the likeliest first.
-  std::vector<Sighting> sightings(std::span<const Match> matches) const;
+  /// A lost face must look more like itself to be found again, unless any guess beats none.
+  std::vector<Sighting> sightings(std::span<const Match> matches, bool guesses) const;
 
   /// One of these two ends each frame's search.
   void follow(const Sighting& sighting);
@@ -64,6 +65,7 @@ class Follower {
   double now_;
   double step_ = 0;  ///< since the frame before
   double seen_at_;
+  double adopted_at_;
   bool is_lost_ = false;
   bool is_fixture_ = false;
 };

@@ -1,15 +1,20 @@
 #include "tracking/scene_watch.h"
 
+#include <algorithm>
+
 #include "tracking/appearance.h"
-#include "tracking/tune.h"
 
 namespace facetrackd {
 namespace {
 
-TUNE(kOtherScene, 0.85);
-TUNE(kCutSeconds, 0.4);
+// The unlikeness of a cut: more for a camera that shakes.
+constexpr double kLeastCut = 0.75;
+constexpr double kSureCut = 0.9;
+constexpr double kSudden = 0.5;
+constexpr double kChangeMemory = 0.5;
+constexpr double kCutSeconds = 0.6;
 /// A normalised picture has a strength of about 2 million, unless it is nearly blank.
-TUNE(kBlankStrength, 1000000);
+constexpr int kBlankStrength = 1'000'000;
 
 }  // namespace
 
@@ -20,7 +25,10 @@ Search SceneWatch::look(const Frame& frame) {
 }
 
 SceneWatch::Verdict SceneWatch::observe(const Appearance& seen, double time, bool sees_known_face) {
-  if (!scene_ || sees_known_face || unlikeness(seen, *scene_) <= kOtherScene) {
+  const double change = scene_ ? unlikeness(seen, *scene_) : 0;
+  if (sees_known_face || change <= std::clamp(usual_change_ + kSudden, kLeastCut, kSureCut)) {
+    usual_change_ += (change - usual_change_) * share_after(time - seen_at_, kChangeMemory);
+    seen_at_ = time;
     scene_ = seen;
     unlike_since_.reset();
     return Verdict::kSame;

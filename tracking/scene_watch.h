@@ -21,6 +21,8 @@ class SceneWatch {
 
  private:
   std::optional<Appearance> scene_;
+  double seen_at_ = 0;
+  double usual_change_ = 0;
   std::optional<double> unlike_since_;
 };
 

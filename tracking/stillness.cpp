@@ -1,21 +1,18 @@
 #include "tracking/stillness.h"
 
 #include <algorithm>
-#include <cstdio>
 
 #include "tracking/appearance.h"
-#include "tracking/tune.h"
 
 namespace facetrackd {
 namespace {
 
 /// A codec's key frames change a still picture by up to this much.
-TUNE(kLeastChange, 0.2);
+constexpr double kLeastChange = 0.2;
 /// This is a change however noisy the camera.
-TUNE(kSureChange, 0.4);
-TUNE(kChangeOverNoise, 1.4);
-TUNE(kNoiseMemory, 0.5);
-TUNE(kDebugStill, 0);
+constexpr double kSureChange = 0.4;
+constexpr double kChangeOverNoise = 1.4;
+constexpr double kNoiseMemory = 0.5;
 
 }  // namespace
 
@@ -31,7 +28,6 @@ bool Stillness::observe(const Appearance& seen, double time) {
   }
   last_ = seen;
   last_time_ = time;
-  if (kDebugStill) fprintf(stderr, "still %d %.2f %.2f %.3f %.3f\n", spot_.x/kPixel, time, time-since_, unlikeness(seen, *first_), noise_);
   if (unlikeness(seen, *first_) > std::clamp(kChangeOverNoise * noise_, kLeastChange, kSureChange)) {
     return false;
   }

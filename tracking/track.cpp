@@ -1,37 +1,45 @@
 #include "tracking/track.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <utility>
 
-#include "tracking/tune.h"
 
 namespace facetrackd {
 namespace {
 
-TUNE(kEvidenceMemory, 0.5);
+constexpr double kEvidenceMemory = 0.5;
 /// However seldom the scans, one counts for no longer than this.
-TUNE(kLongestScan, 0.4);
-TUNE(kLeastTentativeSeconds, 0.15);
-TUNE(kTentativeTimeout, 0.5);
+constexpr double kLongestScan = 0.4;
+constexpr double kLeastTentativeSeconds = 0.15;
+/// A tentative track waits this long for its next detection, and longer for each that it has had.
+constexpr double kTentativeTimeout = 0.5;
+constexpr double kTimeoutPerDetection = 0.2;
+constexpr double kMostTentativeTimeout = 2;
+/// A pattern that only looks like a face is rigid, so one that changes needs less evidence.
+constexpr double kLivingShare = 0.4;
+constexpr int kLivingDetections = 4;
+/// With this much room to the frame's edge, the edge cannot be what changes a face.
+constexpr double kWholeRoom = 1;
 constexpr int kLeastMissedScans = 2;
 
 /// Without a detection, a track has slid onto the background: soon if nothing changes there.
-TUNE(kUndetectedStillSeconds, 3);
-TUNE(kUndetectedSeconds, 30);
+constexpr double kUndetectedStillSeconds = 3;
+/// Otherwise it is trusted this many times as long as it was detected well, up to a limit.
+constexpr double kPatience = 3;
+constexpr double kUndetectedSeconds = 30;
 
 /// A fixture comes to life by moving so many cells, or by looking different for so long.
-TUNE(kWakingCells, 3);
-TUNE(kWakingSeconds, 2);
+constexpr double kWakingCells = 3;
+constexpr double kWakingSeconds = 2;
 
 constexpr double kRoomOfLeaving = 0.75;
-TUNE(kDebug, 0);
 
 }  // namespace
 
 Track::Track(const Match& look, double time, const TrackerSettings& settings)
     : follower_(look, time, settings),
       stillness_(look.window, time),
+      shape_(look.window),
       now_(time),
       started_at_(time),
       detected_at_(time) {}
@@ -56,13 +64,21 @@ void Track::plan(const Frame& frame, double time, const Seeker& seeker,
   if (!is_given_) {
     searches.push_back(stillness_.look(frame));
   }
+  watches_shape_ = id_ == 0 && !shape_.has_changed() && !detections.empty() &&
+                   room_to_edge(follower_.face(), frame.size()) >= kWholeRoom;
+  if (watches_shape_) {
+    searches.push_back(shape_.look(frame, follower_.window()));
+  }
 }
 
 void Track::receive(std::span<const Match>& matches) {
-  sightings_ = follower_.sightings(take_front(matches, search_count_));
+  sightings_ = follower_.sightings(take_front(matches, search_count_), is_given_);
   framed_looks_ = take_front(matches, framed_look_count_);
   if (!is_given_) {
     is_unchanged_ = stillness_.observe(take_front(matches, 1).front().appearance, now_);
+  }
+  if (watches_shape_) {
+    shape_.observe(take_front(matches, 1).front());
   }
 }
 
@@ -87,9 +103,9 @@ void Track::adopt(std::span<const Match> looks, int index) {
 
 void Track::count_scan(double score, double seconds) {
   evidence_ += (score - evidence_) * share_after(std::min(seconds, kLongestScan), kEvidenceMemory);
-  if (kDebug) { Box b = follower_.face(); fprintf(stderr, "scan t=%.2f id=%d born=%.2f box=%d,%d,%d score=%.0f ev=%.1f lost=%d sure=%d\n", now_, id_, started_at_, b.x, b.y, b.width, score, evidence_, follower_.is_lost(), follower_.is_sure()); }
   if (score > 0) {
     ++detections_;
+    credit_ += score * std::min(seconds, kLongestScan);
     missed_scans_ = 0;
     detected_at_ = now_;
   } else {
@@ -98,7 +114,8 @@ void Track::count_scan(double score, double seconds) {
 }
 
 bool Track::deserves_id(double confirm_score) const {
-  return id_ == 0 && !follower_.is_lost() && detections_ > 1 && evidence_ >= confirm_score &&
+  const double share = shape_.has_changed() && detections_ >= kLivingDetections ? kLivingShare : 1;
+  return id_ == 0 && !follower_.is_lost() && detections_ > 1 && evidence_ >= share * confirm_score &&
          now_ - started_at_ >= kLeastTentativeSeconds;
 }
 
@@ -124,22 +141,22 @@ bool Track::judge_stillness(double static_after) {
   return is_static_ != was_static;
 }
 
-bool Track::has_slid_off() const {
+bool Track::has_slid_off(double confirm_score) const {
   if (missed_scans_ < kLeastMissedScans) {
     return false;
   }
   const double undetected = now_ - detected_at_;
   if (id_ == 0) {
-    return undetected > kTentativeTimeout;
+    return undetected > std::min(kTentativeTimeout + kTimeoutPerDetection * (detections_ - 1), kMostTentativeTimeout);
   }
-  return undetected > kUndetectedSeconds ||
+  return undetected > std::min(kPatience * credit_ / std::max(confirm_score, 1.0), kUndetectedSeconds) ||
          (!follower_.is_lost() && detected_at_ <= stillness_.since() &&
           now_ - stillness_.since() > kUndetectedStillSeconds);
 }
 
-std::optional<EndReason> Track::reason_to_end(Size frame, double lost_timeout) const {
-  const bool is_overdue = follower_.is_lost() && now_ - follower_.seen_at() > lost_timeout;
-  if (is_given_ || !(is_overdue || has_slid_off())) {
+std::optional<EndReason> Track::reason_to_end(Size frame, const TrackerSettings& settings) const {
+  const bool is_overdue = follower_.is_lost() && now_ - follower_.seen_at() > settings.lost_timeout;
+  if (is_given_ || !(is_overdue || has_slid_off(settings.confirm_score))) {
     return std::nullopt;
   }
   return is_overdue && room_to_edge(follower_.face(), frame) < kRoomOfLeaving ? EndReason::kLeftFrame

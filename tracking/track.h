@@ -4,6 +4,7 @@
 
 #include "tracking/follower.h"
 #include "tracking/framing.h"
+#include "tracking/shape_watch.h"
 #include "tracking/stillness.h"
 #include "tracking/track_update.h"
 
@@ -27,7 +28,8 @@ class Track {
 
   /// Where the face could be in this frame, the likeliest first.
   const std::vector<Sighting>& sightings() const { return sightings_; }
-  Follower& follower() { return follower_; }
+  void follow(const Sighting& sighting) { follower_.follow(sighting); }
+  void lose() { follower_.lose(); }
   const Follower& follower() const { return follower_; }
 
   /// As Follower's, for detection `index` of those that `looks` describe.
@@ -43,7 +45,7 @@ class Track {
   /// Returns whether the track became static, or stopped being so.
   bool judge_stillness(double static_after);
 
-  std::optional<EndReason> reason_to_end(Size frame, double lost_timeout) const;
+  std::optional<EndReason> reason_to_end(Size frame, const TrackerSettings& settings) const;
 
   int id() const { return id_; }  ///< 0 while tentative
   bool is_given() const { return is_given_; }
@@ -51,16 +53,18 @@ class Track {
   EndedTrack ending(Size frame, EndReason reason) const;
 
  private:
-  bool has_slid_off() const;
+  bool has_slid_off(double confirm_score) const;
 
   int id_ = 0;
   bool is_given_ = false;
   bool is_static_ = false;
   Follower follower_;
   Stillness stillness_;
+  ShapeWatch shape_;
   std::optional<Framing> framing_;  ///< of a given box, once its face has been detected
   double evidence_ = 0;             ///< a running average of the scans' scores
   int detections_ = 0;
+  double credit_ = 0;  ///< their integral over time
   int missed_scans_ = 0;  ///< in a row
   double now_;
   double started_at_;
@@ -71,6 +75,7 @@ class Track {
   std::size_t framed_look_count_ = 0;
   std::vector<Sighting> sightings_;
   std::span<const Match> framed_looks_;
+  bool watches_shape_ = false;
   bool is_unchanged_ = true;
 };
 

@@ -5,19 +5,24 @@
 #include <utility>
 
 #include "tracking/assignment.h"
-#include "tracking/tune.h"
 
 namespace facetrackd {
 namespace {
 
 /// Two boxes are on one face if this much of the smaller one is covered.
-TUNE(kSameFaceShare, 0.6);
-TUNE(kPlainUnlikeness, 0.5);
+constexpr double kSameFaceShare = 0.6;
+constexpr double kPlainUnlikeness = 0.5;
 /// With its centre this near the edge, in sizes of the face, there is too little left to follow.
-TUNE(kLeastRoom, 0.1);
+constexpr double kLeastRoom = 0.2;
+constexpr double kEdgeUnlikeness = 0.6;
 
 bool is_same_face(const Box& a, const Box& b) {
   return covered_share(a, b) > kSameFaceShare;
+}
+
+/// What is left of a face at the edge is easily mistaken for the background, once it has gone.
+bool is_credible_at_edge(const Sighting& sighting, double room) {
+  return room >= 0.5 || (room >= kLeastRoom && sighting.unlikeness <= kEdgeUnlikeness);
 }
 
 int id_of(const EndedTrack& ended) {
@@ -76,7 +81,7 @@ TrackUpdate Tracker::apply(std::span<const Match> matches) {
   const auto scene = watches_scene() ? judge_scene(matches.front()) : SceneWatch::Verdict::kSame;
   if (scene == SceneWatch::Verdict::kInDoubt) {
     for (Track& track : tracks_) {
-      track.follower().lose();
+      track.lose();
     }
   } else {
     if (scene == SceneWatch::Verdict::kCut) {
@@ -120,13 +125,13 @@ void Tracker::share_sightings() {
   for (Track* track : claimants) {
     const auto free = std::ranges::find_if(track->sightings(), [&](const Sighting& sighting) {
       const Box face = face_in(sighting.match->window, span_);
-      return (follows_given_ || room_to_edge(face, frame_size_) >= kLeastRoom) &&
+      return (follows_given_ || is_credible_at_edge(sighting, room_to_edge(face, frame_size_))) &&
              std::ranges::none_of(taken, [&](const Box& other) { return is_same_face(face, other); });
     });
     if (free == track->sightings().end()) {
-      track->follower().lose();
+      track->lose();
     } else {
-      track->follower().follow(*free);
+      track->follow(*free);
       taken.push_back(track->follower().face());
     }
   }
@@ -177,14 +182,14 @@ void Tracker::keep_apart(Track& detected) {
   for (Track& other : tracks_) {
     if (&other != &detected && !detected.follower().is_lost() && !other.follower().is_lost() &&
         is_same_face(other.follower().face(), detected.follower().face())) {
-      (detected.id() == 0 && other.id() != 0 ? detected : other).follower().lose();
+      (detected.id() == 0 && other.id() != 0 ? detected : other).lose();
     }
   }
 }
 
 void Tracker::review(TrackUpdate& update) {
   for (auto track = tracks_.begin(); track != tracks_.end();) {
-    if (const auto reason = track->reason_to_end(frame_size_, settings_.lost_timeout)) {
+    if (const auto reason = track->reason_to_end(frame_size_, settings_)) {
       if (track->id() != 0) {
         update.ended.push_back(track->ending(frame_size_, *reason));
       }

@@ -34,7 +34,7 @@ struct TrackerSettings {
   bool gates = false;  ///< considers only windows that the cascade finds somewhat like a face
   std::vector<double> scales;  ///< sizes to search at; if empty, the best window's size is refined
 
-  double confirm_score = 12;  ///< what a face's detections must average before it is reported
+  double confirm_score = 15;  ///< what a face's detections must average before it is reported
   double lost_timeout = 3;    ///< seconds for which a face out of sight keeps its id
   double static_after = 4;    ///< seconds without any change that mark a fixture; 0 is never
   std::vector<Polygon> masks;  ///< detections are ignored here

@@ -25,7 +25,7 @@ TEST_F(Load, OnlyCamerasAreRequired) {
   EXPECT_FALSE(settings.preview_window);
   const CameraSettings& door = settings.cameras.at(0);
   EXPECT_EQ(door.title, "door");
-  EXPECT_EQ(door.detector.model, find_model(kDefaultModel));
+  EXPECT_EQ(door.detector.models.at(0).file, find_model(kDefaultModel));
   EXPECT_EQ(door.detector.scan, (ScanSettings{1.1, 3, 32, 0}));
   EXPECT_EQ(door.detector.rate, 5);
   EXPECT_EQ(door.update_rate, 0);
@@ -75,7 +75,7 @@ preview: {window: true}
   EXPECT_EQ(door.title, "Front door");
   EXPECT_EQ(door.source.username, "viewer");
   EXPECT_EQ(door.source.password, "p@s#/:%23? ");
-  EXPECT_EQ(door.detector.model, find_model("lbp_frontalface"));
+  EXPECT_EQ(door.detector.models.at(0).file, find_model("lbp_frontalface"));
   EXPECT_EQ(door.detector.scan, (ScanSettings{1.25, 2, 40, 400}));
   EXPECT_EQ(door.detector.rate, kEveryFrame);
   EXPECT_EQ(door.tracker, (TrackerSettings{Illumination::kOff, 0.5}));
@@ -160,7 +160,7 @@ TEST_F(Load, VariablesAreExpandedOnceAfterParsing) {
 
 TEST_F(Load, AModelsPathStartsAtTheFilesFolder) {
   std::filesystem::copy_file(find_model("lbp_frontalface"), folder.path() / "mine.xml");
-  EXPECT_EQ(load(door_with("detector: {model: mine.xml}")).cameras.at(0).detector.model,
+  EXPECT_EQ(load(door_with("detector: {model: mine.xml}")).cameras.at(0).detector.models.at(0).file,
             folder.path() / "mine.xml");
 }
 
@@ -204,7 +204,7 @@ TEST(SettingsForSources, NumbersTheCameras) {
   EXPECT_EQ(settings.cameras[1].name, "cam2");
   EXPECT_EQ(settings.cameras[1].title, "cam2");
   EXPECT_EQ(settings.cameras[1].source.kind, SourceKind::kUrl);
-  EXPECT_EQ(settings.cameras[1].detector.model, find_model(kDefaultModel));
+  EXPECT_EQ(settings.cameras[1].detector.models.at(0).file, find_model(kDefaultModel));
   EXPECT_FALSE(settings.instance.empty());
 }
 

@@ -1,80 +1,75 @@
 #include <random>
 
+#include "daemon/video/picture.h"
 #include "tests/gpu/on_gpu.h"
+#include "tests/support/cascades.h"
+#include "tests/support/files.h"
 #include "tests/support/images.h"
 #include "tests/support/scenes.h"
+#include "tests/support/searches.h"
 
 namespace facetrackd {
 namespace {
 
-class CudaMatcher : public test::OnGpu {
- protected:
-  /// Searches anywhere in the image, for faces of any size, with targets near and far.
-  void expect_equal(const GreyImage& image, int count) {
-    const Size size = image.size();
-    const HostFrame host_frame(image);
-    const auto truth = reference->make_matcher();
-    std::mt19937 random(size.width);
-    const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
-    std::vector<Search> searches;
-    for (int index = 0; index < count; ++index) {
-      const int side = 1 + below(index % 4 == 0 ? size.width : 120);
-      const Box face{below(size.width) - side / 2, below(size.height) - side / 2, side,
-                     side + below(side)};
-      Search search{&host_frame, confine(window_around(face), size), 0,
-                    below(3) == 0 ? Illumination::kOff : Illumination::kFit};
-      search.target = truth->match({&search, 1}).front().appearance;
-      search.start = confine(
-          search.start.moved_by_half_cells(below(41) - 20, below(41) - 20).scaled(950 + below(100)),
-          size);
-      search.radius = 2 * below(kMaxSearchRadius / 2 + 1);
-      searches.push_back(search);
-    }
-    const std::vector<Match> expected = truth->match(searches);
-
-    const std::shared_ptr<const Frame> frame = cuda->copy_frame(image.view());
-    for (Search& search : searches) {
-      search.frame = frame.get();
-    }
-    const std::vector<Match> matches = cuda->make_matcher()->match(searches);
-    ASSERT_EQ(matches.size(), expected.size());
-    for (int index = 0; index < count; ++index) {
-      ASSERT_TRUE(matches[index] == expected[index])
-          << size << ", search " << index << " of radius " << searches[index].radius << ": cost "
-          << matches[index].cost << ", not " << expected[index].cost;
-    }
-  }
-};
+using test::first_match_difference;
+using CudaMatcher = test::OnGpu;
+using CudaScorer = test::OnGpu;
 
 TEST_F(CudaMatcher, EqualsTheReference) {
-  expect_equal(test::blobs({640, 480}, 1), 200);
-  expect_equal(test::noise({333, 77}, 2), 50);
-  expect_equal(test::blobs({1, 1}, 3), 10);
-  expect_equal(test::blobs({2, 90}, 4), 10);
-  expect_equal(test::blobs({64, 64}, 5), 0);
+  EXPECT_EQ(first_match_difference(*cuda, test::blobs({640, 480}, 1), 200), "");
+  EXPECT_EQ(first_match_difference(*cuda, test::noise({333, 77}, 2), 50), "");
+  EXPECT_EQ(first_match_difference(*cuda, test::blobs({1, 1}, 3), 10), "");
+  EXPECT_EQ(first_match_difference(*cuda, test::blobs({2, 90}, 4), 10), "");
+  EXPECT_EQ(first_match_difference(*cuda, test::blobs({64, 64}, 5), 0), "");
 }
 
 TEST_F(CudaMatcher, EqualsTheReferenceInBlackAndWhite) {
-  expect_equal(test::noise({200, 200}, 1, 0, 2), 30);
-  expect_equal(test::noise({201, 200}, 2, 254, 255), 30);
-  expect_equal(GreyImage({202, 200}), 30);
+  EXPECT_EQ(first_match_difference(*cuda, test::noise({200, 200}, 1, 0, 2), 30), "");
+  EXPECT_EQ(first_match_difference(*cuda, test::noise({201, 200}, 2, 254, 255), 30), "");
+  EXPECT_EQ(first_match_difference(*cuda, GreyImage({202, 200}), 30), "");
 }
 
 TEST_F(CudaMatcher, EqualsTheReferenceOnLargePictures) {
-  expect_equal(test::blobs({7680, 4320}, 1, 30), 60);
+  EXPECT_EQ(first_match_difference(*cuda, test::blobs({7680, 4320}, 1, 30), 60), "");
 }
 
 TEST_F(CudaMatcher, GivesTheReferencesTracks) {
-  const test::Play play{80, [](int frame) {
+  const test::Play play{60, [](int frame) {
                           return std::vector<test::Actor>{
                               {1, {20 + 3 * frame, 60, 40 + frame / 4, 40 + frame / 4}},
                               {2, {250 - 3 * frame, 80, 50, 50}}};
                         }};
-  Tracker on_host({});
-  Tracker on_device({});
-  const std::vector<TrackUpdate> expected = test::track_play(*reference, on_host, play);
-  EXPECT_EQ(expected[25].visible.size(), 2U);
-  EXPECT_TRUE(test::track_play(*cuda, on_device, play) == expected);
+  for (const TrackerPreset preset : {TrackerPreset::kDefault, TrackerPreset::kPublished}) {
+    TrackerSettings settings;
+    settings.use(preset);
+    const auto tracks_on = [&](Backend& backend) {
+      Tracker tracker(settings, {backend.make_scorer(test::stock_cascade("frontalface_alt2")), 4});
+      return test::track_play(backend, tracker, play);
+    };
+    const std::vector<TrackUpdate> expected = tracks_on(*reference);
+    EXPECT_EQ(expected[25].visible.size(), 2U);
+    EXPECT_TRUE(tracks_on(*cuda) == expected);
+  }
+}
+
+TEST_F(CudaScorer, EqualsTheReferenceForEveryStockModel) {
+  const GreyImage picture = read_picture(test::sample("lena.jpg"));
+  std::mt19937 random(1);
+  const auto near = [&](int value, int reach) {
+    return value - reach + static_cast<int>(random() % (2 * reach + 1));
+  };
+  std::vector<Box> boxes{{-900, -900, 30, 30}, {0, 0, 1, 1}};
+  for (int index = 0; index < 200; ++index) {
+    boxes.push_back({near(218, 12), near(203, 12), near(170, 15), near(170, 15)});
+    boxes.push_back({near(250, 300), near(250, 300), near(200, 199), near(200, 199)});
+  }
+  for (const std::string& name : test::stock_model_names()) {
+    const auto scores_on = [&](Backend& backend) {
+      return backend.make_scorer(test::stock_cascade(name))
+          ->score(*backend.copy_frame(picture.view()), boxes);
+    };
+    EXPECT_TRUE(scores_on(*cuda) == scores_on(*reference)) << name;
+  }
 }
 
 }  // namespace

@@ -34,7 +34,6 @@ GreyImage draw_scene(Size size, const std::vector<Actor>& actors, int frame) {
 }
 
 std::vector<TrackUpdate> track_play(Backend& backend, Tracker& tracker, const Play& play) {
-  constexpr double kScore = 20;
   const std::unique_ptr<Matcher> matcher = backend.make_matcher();
   std::vector<TrackUpdate> updates;
   for (int index = 0; index < play.frames; ++index) {
@@ -46,8 +45,8 @@ std::vector<TrackUpdate> track_play(Backend& backend, Tracker& tracker, const Pl
     const std::shared_ptr<const Frame> frame = backend.copy_frame(picture.view());
     std::vector<Detection> detections;
     for (const Actor& actor : actors) {
-      if (actor.is_detected && clip(actor.box, play.size) == actor.box) {
-        detections.push_back({actor.box, kScore});
+      if (actor.score > 0 && clip(actor.box, play.size) == actor.box) {
+        detections.push_back({actor.box, actor.score});
       }
     }
     TrackerInput input{frame.get(), index / play.frame_rate};

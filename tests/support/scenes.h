@@ -14,7 +14,7 @@ namespace facetrackd::test {
 struct Actor {
   unsigned seed = 0;
   Box box;
-  bool is_detected = true;
+  double score = 30;  ///< of its detections; 0 for none
 };
 
 /// Draws the actors, later ones in front, on a faint background with fresh noise for each `frame`.

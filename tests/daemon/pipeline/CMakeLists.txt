@@ -1,0 +1,3 @@
+facetrackd_test(pipeline
+  SOURCES cadence_test.cpp inbox_test.cpp
+  LIBRARIES facetrackd::pipeline)
