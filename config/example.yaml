@@ -2,7 +2,7 @@
 # Only `cameras` is required. docs/configuration.md describes every key.
 
 instance: shop-1              # names this daemon in events; default: the host's name
-backend: auto                 # auto | cuda | reference
+backend: auto                 # auto | cuda | cpu | reference
 
 detector:
   model: frontalface_alt2     # a stock cascade's short name, or a path
@@ -10,8 +10,8 @@ detector:
   rate: 5                     # full scans a second; "every" scans each frame
 
 tracker:
-  illumination: fit           # fit | off
-  lost_timeout: 2             # seconds for which a hidden face keeps its id
+  illumination: fit           # fit | off | a file from `facetrackd calibrate`
+  lost_timeout: 3             # seconds for which a hidden face keeps its id
   update_rate: 0              # track_updated events a second for each track; 0 is off
 
 cameras:
@@ -22,6 +22,8 @@ cameras:
     # password_file: door.secret      # or: password: "${DOOR_PASSWORD}"
     detector:                 # changes only the keys named here
       min_size: 64
+    masks:                    # no track starts here; corners are [x, y] from 0 to 1
+      television: [[0.7, 0.1], [0.95, 0.1], [0.95, 0.4], [0.7, 0.4]]
 
   webcam:
     source: /dev/video0

@@ -34,6 +34,7 @@ constexpr double kSuspectSeconds = 1;
 constexpr double kOverrulingStrangeness = 0.6;
 constexpr double kFarStrangeness = 0.7;
 constexpr double kNearStrangeness = 0.8;
+constexpr double kBackgroundLikeness = 0.15;
 constexpr double kTrustedStrangeness = 1.1;
 /// A detection's box jitters, so it corrects only a share of the drift.
 constexpr double kPlaceCorrection = 0.3;
@@ -129,18 +130,20 @@ bool Follower::is_sure() const {
   return !is_lost_ && unlikeness_ <= kUnsureUnlikeness;
 }
 
-std::optional<double> Follower::affinity(const Match& look, bool trusts_place) const {
+std::optional<double> Follower::affinity(const Match& look, double strangeness, bool trusts_place) const {
   const bool may_have_moved = adapts_ && !is_fixture_ && (!is_sure() || now_ - adopted_at_ > kSuspectSeconds);
   const double reach = may_have_moved ? kUnsureReach + kReachPerSecond * unseen_for() : kSureReach;
   const double distance = faces_apart(window_, look.window);
   if (distance > reach || size_ratio(window_, look.window) > kMostSizeRatio) {
     return std::nullopt;
   }
-  const double strangeness = template_.strangeness_of(look.appearance);
+  // The template knows the latest pose, but some of what it knows is the background.
+  strangeness = std::min(strangeness,
+                         template_.unlikeness_of(look.appearance) + (is_lost_ ? kBackgroundLikeness : 0));
   double limit = trusts_place ? kTrustedStrangeness : kNearStrangeness;
   if (distance > kSureReach && is_sure()) {
     limit = kOverrulingStrangeness;
-  } else if (distance > kNear || is_fixture_) {
+  } else if (distance > kNear || is_fixture_ || is_lost_) {
     limit = kFarStrangeness;
   }
   if (adapts_ && strangeness > limit) {

@@ -33,8 +33,8 @@ class Follower {
   void lose();
 
   /// What it is worth to take this look at a detection for the face; nothing if it cannot be.
-  /// `trusts_place` waives most of the check on its appearance, if it lies right on the face.
-  std::optional<double> affinity(const Match& look, bool trusts_place) const;
+  /// `strangeness` is by FaceMemory. `trusts_place` waives most of the check on its appearance, if it lies right on the face.
+  std::optional<double> affinity(const Match& look, double strangeness, bool trusts_place) const;
 
   /// Corrects the place and the template by such a look.
   void adopt(const Match& look);

@@ -36,19 +36,19 @@ constexpr double kRoomOfLeaving = 0.75;
 
 }  // namespace
 
-Track::Track(const Match& look, double time, const TrackerSettings& settings)
-    : follower_(look, time, settings),
+Track::Track(int id, const Match& look, double time, const TrackerSettings& settings)
+    : id_(id),
+      is_given_(id != 0),
+      follower_(look, time, settings),
       stillness_(look.window, time),
       shape_(look.window),
       now_(time),
       started_at_(time),
       detected_at_(time) {}
 
-Track Track::given(int id, const Match& look, double time, const TrackerSettings& settings) {
-  Track track(look, time, settings);
-  track.id_ = id;
-  track.is_given_ = true;
-  return track;
+Track::Track(const DetectedFace& face, double time, const TrackerSettings& settings)
+    : Track(0, *face.look, time, settings) {
+  memory_.remember(face.core->appearance);
 }
 
 void Track::plan(const Frame& frame, double time, const Seeker& seeker,
@@ -82,22 +82,23 @@ void Track::receive(std::span<const Match>& matches) {
   }
 }
 
-std::optional<double> Track::affinity(std::span<const Match> looks, int index) const {
+std::optional<double> Track::affinity(const DetectedFace& face) const {
   constexpr double kConfirmedBonus = 0.2;
   const bool awaits_framing = is_given_ && !framing_;
   if (awaits_framing && !follower_.is_sure()) {
     return std::nullopt;
   }
   const std::optional<double> gain =
-      follower_.affinity(framing_ ? framed_looks_[index] : looks[index], awaits_framing);
+      follower_.affinity(framing_ ? framed_looks_[face.index] : *face.look, memory_.strangeness_of(face.core->appearance), awaits_framing);
   return gain && id_ != 0 ? *gain + kConfirmedBonus : gain;
 }
 
-void Track::adopt(std::span<const Match> looks, int index) {
+void Track::adopt(const DetectedFace& face) {
+  memory_.remember(face.core->appearance);
   if (is_given_ && !framing_) {
-    framing_.emplace(looks[index].window, follower_.window());
+    framing_.emplace(face.look->window, follower_.window());
   } else {
-    follower_.adopt(framing_ ? framed_looks_[index] : looks[index]);
+    follower_.adopt(framing_ ? framed_looks_[face.index] : *face.look);
   }
 }
 

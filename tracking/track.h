@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "tracking/face_memory.h"
 #include "tracking/follower.h"
 #include "tracking/framing.h"
 #include "tracking/shape_watch.h"
@@ -10,14 +11,21 @@
 
 namespace facetrackd {
 
+/// A detection as it was described in its frame.
+struct DetectedFace {
+  int index = 0;                ///< among the frame's detections
+  const Match* look = nullptr;  ///< as the Seeker sees it
+  const Match* core = nullptr;  ///< as FaceMemory does
+};
+
 /// The life of one track: whether it is a face at all, a fixture, or over. Times are in seconds.
 class Track {
  public:
   /// A tentative one, from a detection.
-  Track(const Match& look, double time, const TrackerSettings& settings);
+  Track(const DetectedFace& face, double time, const TrackerSettings& settings);
 
   /// One that follows someone else's box, and never ends by itself.
-  static Track given(int id, const Match& look, double time, const TrackerSettings& settings);
+  Track(int id, const Match& look, double time, const TrackerSettings& settings);
 
   /// Appends this frame's searches. `detections` are the windows around those of this frame.
   void plan(const Frame& frame, double time, const Seeker& seeker,
@@ -32,9 +40,9 @@ class Track {
   void lose() { follower_.lose(); }
   const Follower& follower() const { return follower_; }
 
-  /// As Follower's, for detection `index` of those that `looks` describe.
-  std::optional<double> affinity(std::span<const Match> looks, int index) const;
-  void adopt(std::span<const Match> looks, int index);
+  /// As Follower's.
+  std::optional<double> affinity(const DetectedFace& face) const;
+  void adopt(const DetectedFace& face);
 
   /// After each scan, `seconds` since the one before. The score is 0 if it missed this face.
   void count_scan(double score, double seconds);
@@ -48,7 +56,6 @@ class Track {
   std::optional<EndReason> reason_to_end(Size frame, const TrackerSettings& settings) const;
 
   int id() const { return id_; }  ///< 0 while tentative
-  bool is_given() const { return is_given_; }
   TrackedFace report(Size frame) const;
   EndedTrack ending(Size frame, EndReason reason) const;
 
@@ -59,6 +66,7 @@ class Track {
   bool is_given_ = false;
   bool is_static_ = false;
   Follower follower_;
+  FaceMemory memory_;
   Stillness stillness_;
   ShapeWatch shape_;
   std::optional<Framing> framing_;  ///< of a given box, once its face has been detected

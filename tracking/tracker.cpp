@@ -59,6 +59,7 @@ void Tracker::plan(const TrackerInput& input, std::vector<Search>& searches) {
   for (const Detection& found : detections_) {
     detected.push_back(window_around(found.box, span_));
     searches.push_back(seeker_.look_at(frame, detected.back()));
+    searches.push_back(FaceMemory::look(frame, found.box));
   }
   for (const TrackedFace& face : given_) {
     searches.push_back(seeker_.look_at(frame, window_around(face.box, span_)));
@@ -73,7 +74,11 @@ void Tracker::plan(const TrackerInput& input, std::vector<Search>& searches) {
 
 TrackUpdate Tracker::apply(std::span<const Match> matches) {
   TrackUpdate update{.ended = std::exchange(ended_, {})};
-  const std::span<const Match> looks = take_front(matches, detections_.size());
+  std::vector<DetectedFace> faces;
+  for (int index = 0; index < std::ssize(detections_); ++index) {
+    const std::span<const Match> looks = take_front(matches, 2);
+    faces.push_back({index, &looks.front(), &looks.back()});
+  }
   const std::span<const Match> given_looks = take_front(matches, given_.size());
   for (Track& track : tracks_) {
     track.receive(matches);
@@ -90,7 +95,7 @@ TrackUpdate Tracker::apply(std::span<const Match> matches) {
     share_sightings();
     start_given(given_looks, update);
     if (is_scanned_) {
-      share_detections(looks);
+      share_detections(faces);
     }
   }
   review(update);
@@ -106,7 +111,7 @@ SceneWatch::Verdict Tracker::judge_scene(const Match& look) {
 
 void Tracker::start_given(std::span<const Match> looks, TrackUpdate& update) {
   for (const TrackedFace& face : std::exchange(given_, {})) {
-    tracks_.push_back(Track::given(face.id, take_front(looks, 1).front(), time_, settings_));
+    tracks_.emplace_back(face.id, take_front(looks, 1).front(), time_, settings_);
     update.started.push_back(face);
   }
 }
@@ -137,24 +142,24 @@ void Tracker::share_sightings() {
   }
 }
 
-void Tracker::share_detections(std::span<const Match> looks) {
+void Tracker::share_detections(std::span<const DetectedFace> faces) {
   constexpr double kUsualScanInterval = 0.2;
   const double interval = scanned_at_ ? time_ - *scanned_at_ : kUsualScanInterval;
   scanned_at_ = time_;
 
   std::vector<Pairing> options;
   for (int track = 0; track < std::ssize(tracks_); ++track) {
-    for (int detection = 0; detection < std::ssize(looks); ++detection) {
-      if (const std::optional<double> gain = tracks_[track].affinity(looks, detection)) {
-        options.push_back({track, detection, *gain});
+    for (const DetectedFace& face : faces) {
+      if (const std::optional<double> gain = tracks_[track].affinity(face)) {
+        options.push_back({track, face.index, *gain});
       }
     }
   }
   const std::vector<Pairing> pairs = assign(options);
   std::vector<double> scores(tracks_.size());
-  std::vector<bool> is_adopted(looks.size());
+  std::vector<bool> is_adopted(faces.size());
   for (const Pairing& pair : pairs) {
-    tracks_[pair.row].adopt(looks, pair.column);
+    tracks_[pair.row].adopt(faces[pair.column]);
     scores[pair.row] = detections_[pair.column].score;
     is_adopted[pair.column] = true;
   }
@@ -165,13 +170,13 @@ void Tracker::share_detections(std::span<const Match> looks) {
     tracks_[track].count_scan(scores[track], interval);
   }
 
-  for (std::size_t index = 0; index < looks.size() && !follows_given_; ++index) {
+  for (std::size_t index = 0; index < faces.size() && !follows_given_; ++index) {
     const auto is_there = [&](const Track& track) {
       return !track.follower().is_lost() &&
              is_same_face(track.follower().face(), detections_[index].box);
     };
     if (!is_adopted[index] && std::ranges::none_of(tracks_, is_there)) {
-      tracks_.emplace_back(looks[index], time_, settings_)
+      tracks_.emplace_back(faces[index], time_, settings_)
           .count_scan(detections_[index].score, interval);
     }
   }

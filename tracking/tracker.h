@@ -38,7 +38,7 @@ class Tracker {
   bool is_masked(const Box& face) const;
   SceneWatch::Verdict judge_scene(const Match& look);
   void share_sightings();
-  void share_detections(std::span<const Match> looks);
+  void share_detections(std::span<const DetectedFace> faces);
   void keep_apart(Track& detected);
   void start_given(std::span<const Match> looks, TrackUpdate& update);
   void review(TrackUpdate& update);

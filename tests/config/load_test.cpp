@@ -26,7 +26,7 @@ TEST_F(Load, OnlyCamerasAreRequired) {
   const CameraSettings& door = settings.cameras.at(0);
   EXPECT_EQ(door.title, "door");
   EXPECT_EQ(door.detector.models.at(0).file, find_model(kDefaultModel));
-  EXPECT_EQ(door.detector.scan, (ScanSettings{1.1, 3, 32, 0}));
+  EXPECT_EQ(door.detector.scan, (ScanSettings{1.1, 3, 32, 0, 2.5}));
   EXPECT_EQ(door.detector.rate, 5);
   EXPECT_EQ(door.update_rate, 0);
 }
@@ -76,9 +76,9 @@ preview: {window: true}
   EXPECT_EQ(door.source.username, "viewer");
   EXPECT_EQ(door.source.password, "p@s#/:%23? ");
   EXPECT_EQ(door.detector.models.at(0).file, find_model("lbp_frontalface"));
-  EXPECT_EQ(door.detector.scan, (ScanSettings{1.25, 2, 40, 400}));
+  EXPECT_EQ(door.detector.scan, (ScanSettings{1.25, 2, 40, 400, 2.5}));
   EXPECT_EQ(door.detector.rate, kEveryFrame);
-  EXPECT_EQ(door.tracker, (TrackerSettings{Illumination::kOff, 0.5}));
+  EXPECT_EQ(door.tracker, (TrackerSettings{.illumination = Illumination::kOff, .lost_timeout = 0.5}));
   EXPECT_EQ(door.update_rate, 4);
   const SourceSettings& replay = settings.cameras[2].source;
   EXPECT_EQ(replay.location, folder.path() / "clip.mp4");

@@ -115,7 +115,9 @@ TEST(CpuDetector, EqualsTheReferenceOnTinyPictures) {
     images.push_back(test::noise({width, 1 + width % 13}, width));
   }
   for (const FeatureKind kind : {FeatureKind::kHaar, FeatureKind::kLbp}) {
-    const Model model = test::cascade_from(test::random_cascade_xml(kind, {3, 3}, 2, 7));
+    // A Haar window of 3 has one pixel inside its border, and so is always flat.
+    const int side = kind == FeatureKind::kHaar ? 4 : 3;
+    const Model model = test::cascade_from(test::random_cascade_xml(kind, {side, side}, 2, 7));
     EXPECT_GT(expect_equal(model, images, {1.2, 0}), 0U);
   }
 }

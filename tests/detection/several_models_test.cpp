@@ -57,8 +57,8 @@ TEST(Mirror, ScoresTheMirrorImageAsTheOriginalScoresThePicture) {
 TEST(WindowScorer, AFaceGetsFurtherThanTheBackgroundAndABlankIsFlat) {
   const auto cascade = test::stock_cascade("frontalface_alt2");
   const std::vector<WindowScore> scores = make_reference_scorer(cascade)->score(
-      HostFrame(read_picture(test::sample("lena.jpg"))),
-      std::vector<Box>{{218, 203, 170, 170}, {0, 300, 170, 170}, {-500, -500, 40, 40}});
+      HostFrame(read_picture(test::sample("messi5.jpg"))),
+      std::vector<Box>{{226, 93, 39, 39}, {20, 290, 39, 39}, {-500, -500, 40, 40}});
   EXPECT_GT(scores[0].stages, 10);
   EXPECT_LT(scores[1].stages, 5);
   EXPECT_TRUE(scores[2] == WindowScorer::kFlatScore);

@@ -26,7 +26,8 @@ def checked_events(output):
     for numbers in frames.values():
         assert numbers == sorted(numbers)
     for life in lives.values():
-        assert life == ["track_started", *["track_updated"] * (len(life) - 2), "track_ended"]
+        assert (life[0], life[-1]) == ("track_started", "track_ended")
+        assert set(life[1:-1]) <= {"track_updated", "track_static"}
     return events
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from program import ROOT, run
 
-COMMANDS = ["run", "check", "detect", "track", "bench detect"]
+COMMANDS = ["run", "check", "detect", "track", "calibrate", "bench detect"]
 
 
 def test_version_is_the_projects():

@@ -53,14 +53,14 @@ TEST_F(CudaMatcher, GivesTheReferencesTracks) {
 }
 
 TEST_F(CudaScorer, EqualsTheReferenceForEveryStockModel) {
-  const GreyImage picture = read_picture(test::sample("lena.jpg"));
+  const GreyImage picture = read_picture(test::sample("messi5.jpg"));
   std::mt19937 random(1);
   const auto near = [&](int value, int reach) {
     return value - reach + static_cast<int>(random() % (2 * reach + 1));
   };
   std::vector<Box> boxes{{-900, -900, 30, 30}, {0, 0, 1, 1}};
   for (int index = 0; index < 200; ++index) {
-    boxes.push_back({near(218, 12), near(203, 12), near(170, 15), near(170, 15)});
+    boxes.push_back({near(226, 3), near(93, 3), near(39, 4), near(39, 4)});
     boxes.push_back({near(250, 300), near(250, 300), near(200, 199), near(200, 199)});
   }
   for (const std::string& name : test::stock_model_names()) {
