@@ -21,6 +21,10 @@ void check_image_size(Size size) {
 }
 
 void copy_pixels(GreyView from, GreySpan to) {
+  if (from.stride == from.size.width && to.stride == from.stride) {
+    std::copy_n(from.pixels, from.size.area(), to.pixels);
+    return;
+  }
   for (int y = 0; y < from.size.height; ++y) {
     std::copy_n(from.row(y), from.size.width, to.row(y));
   }

@@ -11,7 +11,8 @@ endif()
 # NVRTC compiles these again, around each model's first stages.
 set(run_time_headers
   gpu/device_tables.h gpu/cuda/exact_window.cuh gpu/cuda/features.cuh gpu/cuda/flat_index.cuh
-  gpu/cuda/scan_arguments.h gpu/cuda/tile_scan.cuh gpu/cuda/warp.cuh)
+  gpu/cuda/integral_tables.cuh gpu/cuda/scan_arguments.h gpu/cuda/table_window.cuh
+  gpu/cuda/tile.cuh gpu/cuda/tile_scan.cuh gpu/cuda/warp.cuh)
 set(embedded_entries "")
 foreach(header IN LISTS run_time_headers)
   file(READ ${PROJECT_SOURCE_DIR}/${header} text)

@@ -11,8 +11,8 @@ namespace facetrackd {
 struct CudaOptions {
   int threads = 0;  ///< that feed the GPU; 0 is enough to keep it busy
   bool specialise = true;  ///< compile each model's first stages, if NVRTC is there
-  /// Pyramid entries held at once for each frame in flight, at 5 to 13 bytes each.
-  std::int64_t pass_entries = std::int64_t{64} << 20;
+  /// Of the pyramid that each frame in flight holds at once.
+  std::int64_t pass_bytes = std::int64_t{256} << 20;
 };
 
 /// Throws BackendError, saying why, if this build or this host cannot run CUDA.

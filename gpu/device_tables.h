@@ -4,22 +4,23 @@
 
 namespace facetrackd::gpu {
 
-/// The block of window origins that one group of threads scans, and how it lays the part of the
-/// integral table beneath them out in on-chip memory.
+/// The block of window origins that one group of threads scans, and how it lays the integral
+/// tables beneath them out in on-chip memory.
 struct TileShape {
   static constexpr int kBanks = 32;
 
   int step;     ///< table entries between origins: 1 or 2
   int columns;  ///< of origins; a multiple of kBanks
   int rows;
-  int width;  ///< of the staged table, in entries; a multiple of `step`
+  int width;  ///< of a table, in entries; a multiple of `step`
   int height;
-  int pitch;   ///< words between staged rows
-  int tables;  ///< 2 with tilted features, else 1; 0 if the window is too large to stage
+  int pitch;   ///< words between rows
+  int tables;  ///< 2 with tilted features, else 1
 
   /// At step 2 even and odd columns lie apart, so that neighbouring windows read neighbouring
   /// banks.
-  constexpr int column_offset(int x) const { return x % step * (width / step) + x / step; }
+  constexpr int column_offset(int x) const { return step == 1 ? x : (x & 1) * (width / 2) + (x >> 1); }
+  constexpr int offset(int x, int y) const { return y * pitch + column_offset(x); }
   constexpr int table_words() const { return height * pitch; }
   constexpr int windows() const { return columns * rows; }
 
@@ -29,23 +30,35 @@ struct TileShape {
   }
 };
 
-/// A level within one pass's flat buffers. The `first_` fields number its rows, columns and tiles
-/// within the flat launches.
+/// A level within one pass's flat buffers and launches.
 struct PackedLevel {
-  int width;
   int height;
-  int pitch;   ///< entries between table rows, and bytes between pixel rows
-  int offset;  ///< of its table; its pixels start one row later
-  int first_column_tap;
-  int first_row_tap;
-  int first_row;
-  int first_column;
-  int first_diagonal;
-  int first_tile;  ///< among the levels of the same step
-  int tiles_across;
+  int pitch;   ///< bytes between rows; a multiple of 16
+  int offset;  ///< of its pixels
+  int step;
   int grid_columns;
   int grid_rows;
-  int index;  ///< in the scan plan
+  int tiles_across;
+  int first_column_tap;
+  int first_row_tap;
+  int first_patch;
+  int first_tile;
+  int first_failure_word;
+
+  /// Where a window's bit lies, in a map of one bit for each.
+  constexpr int failure_word(int column, int row) const {
+    return first_failure_word + row * ((grid_columns + 31) / 32) + column / 32;
+  }
+};
+
+/// The levels that share the flat buffers at one time. Up to 8K at factor 1.1, one pass holds all.
+struct PyramidPass {
+  int first_level;
+  int end_level;
+  int bytes;  ///< of pixels, with room for the last tile to read past them
+  int patches;
+  int tiles;
+  int failure_words;
 };
 
 struct PackedTap {

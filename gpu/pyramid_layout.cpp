@@ -1,12 +1,14 @@
 #include "gpu/pyramid_layout.h"
 
+#include <algorithm>
+
 #include "detection/resize.h"
 
 namespace facetrackd::gpu {
 namespace {
 
-/// Rows start on a 32-byte memory sector.
-constexpr int kPitchEntries = 8;
+/// Tiles read this many pixels at once.
+constexpr int kRowAlignment = 16;
 
 int divide_up(int total, int part) {
   return (total + part - 1) / part;
@@ -22,53 +24,42 @@ int add_taps(std::vector<PackedTap>& taps, int source_length, int length, int pa
   return first;
 }
 
-void extend(LevelRun& run, int level, int tiles) {
-  run.first = run.count == 0 ? level : run.first;
-  ++run.count;
-  run.tiles += tiles;
-}
-
 }  // namespace
 
 PyramidLayout lay_out_pyramid(Size image, std::span<const Level> plan,
-                              const std::array<TileShape, 2>& shapes, std::int64_t pass_entries) {
+                              const std::array<TileShape, 2>& shapes, std::int64_t pass_bytes) {
   PyramidLayout layout;
   for (const Level& level : plan) {
     const auto [width, height] = level.size;
-    const int pitch = divide_up(width + 1, kPitchEntries) * kPitchEntries;
-    const int entries = pitch * (height + 1);
-    if (layout.passes.empty() || layout.passes.back().entries + entries > pass_entries) {
-      layout.passes.emplace_back();
+    const int pitch = divide_up(width, kRowAlignment) * kRowAlignment;
+    const int index = static_cast<int>(layout.levels.size());
+    if (layout.passes.empty() || layout.passes.back().bytes + pitch * height > pass_bytes) {
+      layout.passes.push_back({.first_level = index});
     }
     PyramidPass& pass = layout.passes.back();
-    LevelRun& same_step = pass.by_step[level.step - 1];
     const TileShape& shape = shapes[level.step - 1];
-    const int index = static_cast<int>(layout.levels.size());
-    const int tiles_across = divide_up(level.grid.width, shape.columns);
-    layout.levels.push_back(
-        {.width = width,
-         .height = height,
-         .pitch = pitch,
-         .offset = pass.entries,
-         .first_column_tap = add_taps(layout.taps, image.width, width, pitch),
-         .first_row_tap = add_taps(layout.taps, image.height, height,
-                                   divide_up(height, kPitchEntries) * kPitchEntries),
-         .first_row = pass.rows,
-         .first_column = pass.columns,
-         .first_diagonal = pass.diagonals,
-         .first_tile = same_step.tiles,
-         .tiles_across = tiles_across,
-         .grid_columns = level.grid.width,
-         .grid_rows = level.grid.height,
-         .index = index});
-
-    const int tiles = tiles_across * divide_up(level.grid.height, shape.rows);
-    extend(pass.levels, index, tiles);
-    extend(same_step, index, tiles);
-    pass.entries += entries;
-    pass.rows += height + 1;
-    pass.columns += pitch;
-    pass.diagonals += width + height + 1;
+    const PackedLevel& packed = layout.levels.emplace_back(PackedLevel{
+        .height = height,
+        .pitch = pitch,
+        .offset = pass.bytes,
+        .step = level.step,
+        .grid_columns = level.grid.width,
+        .grid_rows = level.grid.height,
+        .tiles_across = divide_up(level.grid.width, shape.columns),
+        .first_column_tap = add_taps(layout.taps, image.width, width, pitch),
+        .first_row_tap = add_taps(layout.taps, image.height, height,
+                                  divide_up(height, kRowAlignment) * kRowAlignment),
+        .first_patch = pass.patches,
+        .first_tile = pass.tiles,
+        .first_failure_word = pass.failure_words});
+    pass.end_level = index + 1;
+    pass.bytes += pitch * height;
+    pass.patches += divide_up(pitch, kResizePatch.width) * divide_up(height, kResizePatch.height);
+    pass.tiles += packed.tiles_across * divide_up(level.grid.height, shape.rows);
+    pass.failure_words = packed.failure_word(0, level.grid.height);
+  }
+  for (PyramidPass& pass : layout.passes) {
+    pass.bytes += std::max(shapes[0].width, shapes[1].width) + kRowAlignment;
   }
   return layout;
 }

@@ -7,12 +7,13 @@
 #include <cmath>
 #include <cstdlib>
 #include <map>
+#include "gpu/tune.h"
 
 namespace facetrackd::gpu {
 namespace {
 
 /// More code than this outgrows the instruction cache, and takes long to compile.
-constexpr int kCompiledNodes = 330;
+const int kCompiledNodes = X("XN", 330);
 
 constexpr std::array kCornerSigns{1, -1, -1, 1};
 

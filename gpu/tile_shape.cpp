@@ -2,18 +2,15 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
 #include "detection/geometry.h"
+#include "gpu/tune.h"
 
 namespace facetrackd::gpu {
 namespace {
 
 /// Best first. A queue entry is one byte, which allows 256 windows a bank.
 constexpr std::array<Size, 5> kTileOrigins{{{64, 64}, {64, 32}, {32, 32}, {32, 16}, {32, 8}}};
-
-/// While one group waits at a barrier, the others on its processor should have work.
-constexpr int kGroupsPerProcessor = 3;
 
 TileShape shape_for(const Cascade& cascade, int step, Size origins) {
   TileShape shape{.step = step,
@@ -30,21 +27,35 @@ TileShape shape_for(const Cascade& cascade, int step, Size origins) {
   return shape;
 }
 
-}  // namespace
-
-TileShape choose_tile_shape(const Cascade& cascade, int step, int shared_bytes) {
-  constexpr int kMostAddressable = 4 * 65536;  // corner offsets have 16 bits
+TileShape best_shape(const Cascade& cascade, int step, int shared_bytes) {
+  if (int v = X(step == 1 ? "XS1" : "XS2", 0)) return shape_for(cascade, step, {v / 1000, v % 1000});
   for (int groups = kGroupsPerProcessor; groups > 0; --groups) {
     for (const Size origins : kTileOrigins) {
-      const TileShape shape = shape_for(cascade, step, origins);
-      if (shape.shared_bytes() <= std::min(shared_bytes / groups, kMostAddressable)) {
+      if (const TileShape shape = shape_for(cascade, step, origins);
+          fits_on_chip(shape, shared_bytes / groups)) {
         return shape;
       }
     }
   }
-  TileShape unstaged = shape_for(cascade, step, kTileOrigins.back());
-  unstaged.tables = 0;
-  return unstaged;
+  return shape_for(cascade, step, kTileOrigins.back());
+}
+
+}  // namespace
+
+std::array<TileShape, 2> choose_tile_shapes(const Cascade& cascade, int shared_bytes) {
+  const TileShape larger = best_shape(cascade, 2, shared_bytes);
+  return {fits_on_chip(larger, shared_bytes) ? best_shape(cascade, 1, shared_bytes)
+                                             : shape_for(cascade, 1, kTileOrigins.back()),
+          larger};
+}
+
+bool fits_on_chip(const TileShape& shape, int shared_bytes) {
+  constexpr int kMostAddressable = 4 * 65536;  // corner offsets have 16 bits
+  return shape.shared_bytes() <= std::min(shared_bytes, kMostAddressable);
+}
+
+TileShape lone_window_shape(const Cascade& cascade) {
+  return shape_for(cascade, 1, {1, 1});
 }
 
 }  // namespace facetrackd::gpu

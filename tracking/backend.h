@@ -48,7 +48,7 @@ class Backend {
 
   virtual std::unique_ptr<WindowScorer> make_scorer(std::shared_ptr<const Cascade> cascade) = 0;
 
-  std::shared_ptr<const Frame> copy_frame(GreyView luma) {
+  virtual std::shared_ptr<const Frame> copy_frame(GreyView luma) {
     return make_frame(luma.size, [&](GreySpan to) { copy_pixels(luma, to); });
   }
 };

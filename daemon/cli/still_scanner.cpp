@@ -35,6 +35,9 @@ std::vector<Detection> StillScanner::scan(Size size,
 }
 
 std::vector<Detection> StillScanner::scan(const GreyImage& picture) const {
+  if (!equalize_) {
+    return detector_->detect(*backend_->copy_frame(picture.view()));
+  }
   return scan(picture.size(), [&](GreySpan to) { copy_pixels(picture.view(), to); });
 }
 

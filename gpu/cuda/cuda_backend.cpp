@@ -17,8 +17,8 @@ namespace cuda {
 namespace {
 
 constexpr int kOldestArchitecture = 75;
-/// Enough for one frame's resize, another's integrals and others' cascades to overlap.
-constexpr int kFramesInFlight = 4;
+/// Enough for one frame's upload, another's resize and others' cascades to overlap.
+constexpr int kFramesInFlight = 8;
 
 cudaDeviceProp open_device() {
   int driver = 0;
@@ -51,7 +51,7 @@ class CudaBackend final : public Backend {
 
   /// While some threads wait for the GPU, others fill frames and group hits.
   Parallelism parallelism() const override {
-    const int threads = options_.threads > 0 ? options_.threads : 2 * kFramesInFlight;
+    const int threads = options_.threads > 0 ? options_.threads : kFramesInFlight;
     return {threads, std::min(threads, 2), true};
   }
 
@@ -60,16 +60,18 @@ class CudaBackend final : public Backend {
     return uploader_.upload(size, fill);
   }
 
+  std::shared_ptr<const Frame> copy_frame(GreyView luma) override { return uploader_.upload(luma); }
+
   std::unique_ptr<Detector> make_detector(std::shared_ptr<const Cascade> cascade,
                                           const ScanSettings& settings) override {
     return std::make_unique<CudaDetector>(on_device(cascade), settings, workspaces_,
-                                          options_.pass_entries);
+                                          options_.pass_bytes);
   }
 
   std::unique_ptr<Matcher> make_matcher() override { return std::make_unique<CudaMatcher>(); }
 
   std::unique_ptr<WindowScorer> make_scorer(std::shared_ptr<const Cascade> cascade) override {
-    return make_cuda_scorer(on_device(cascade));
+    return make_cuda_scorer(*cascade);
   }
 
  private:
@@ -80,9 +82,9 @@ class CudaBackend final : public Backend {
     std::shared_ptr<const DeviceCascade> loaded = loaded_[cascade].lock();
     if (!loaded) {
       const DeviceTraits traits{10 * device_.major + device_.minor,
-                                static_cast<int>(device_.sharedMemPerBlockOptin)};
+                                static_cast<int>(device_.sharedMemPerBlockOptin), device_.multiProcessorCount};
       loaded_[cascade] = loaded = std::make_shared<const DeviceCascade>(
-          *cascade, traits, compiler_ ? &*compiler_ : nullptr);
+          *cascade, gpu::pack_cascade(*cascade), traits, compiler_ ? &*compiler_ : nullptr);
     }
     return loaded;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <utility>
 
 #include "detection/grouping.h"
@@ -10,7 +11,9 @@ namespace facetrackd::cuda {
 namespace {
 
 constexpr std::size_t kKeptPlans = 8;
-constexpr std::size_t kUsualHitCapacity = 1 << 16;
+constexpr std::size_t kUsualHits = 60'000;
+constexpr unsigned kUsualCandidates = 120'000;
+constexpr std::size_t kCountEntries = sizeof(ScanCounts) / sizeof(gpu::Hit);
 /// This many entries come back with the count, so that most frames need one copy.
 constexpr std::size_t kFirstHits = 2048;
 
@@ -18,11 +21,11 @@ constexpr std::size_t kFirstHits = 2048;
 
 CudaDetector::CudaDetector(std::shared_ptr<const DeviceCascade> cascade,
                            const ScanSettings& settings, gpu::Pool<ScanWorkspace>& workspaces,
-                           std::int64_t pass_entries)
+                           std::int64_t pass_bytes)
     : cascade_(std::move(cascade)),
       settings_(settings),
       workspaces_(workspaces),
-      pass_entries_(pass_entries) {}
+      pass_bytes_(pass_bytes) {}
 
 std::shared_ptr<const CudaDetector::Plan> CudaDetector::plan_for(Size image) const {
   const std::scoped_lock lock(plans_mutex_);
@@ -34,42 +37,59 @@ std::shared_ptr<const CudaDetector::Plan> CudaDetector::plan_for(Size image) con
     plans_.pop_front();
   }
   std::vector<Level> levels = plan_scan(image, cascade_->window(), settings_);
-  DeviceLayout layout(gpu::lay_out_pyramid(image, levels, cascade_->shapes(), pass_entries_));
+  DeviceLayout layout(gpu::lay_out_pyramid(image, levels, cascade_->shapes(), pass_bytes_));
   return plans_.emplace_back(
       std::make_shared<const Plan>(Plan{image, std::move(levels), std::move(layout)}));
 }
 
-/// Returns how many hits there are, which may be more than were stored.
-std::size_t CudaDetector::scan(const DeviceLuma& luma, const Plan& plan,
-                               ScanWorkspace& workspace) const {
+ScanCounts CudaDetector::scan(const DeviceLuma& luma, const Plan& plan,
+                              ScanWorkspace& workspace) const {
   const Stream& stream = workspace.stream;
-  const HitList list{reinterpret_cast<unsigned long long*>(workspace.hits.data()),
-                     workspace.hits.data() + 1, workspace.hits.capacity() - 1};
-  check(cudaMemsetAsync(list.count, 0, sizeof *list.count, stream.get()), "clearing the hits");
+  const ScanLists lists{reinterpret_cast<ScanCounts*>(workspace.hits.data()),
+                        workspace.hits.data() + kCountEntries,
+                        workspace.hits.capacity() - kCountEntries, workspace.candidates.data(),
+                        static_cast<unsigned>(workspace.candidates.capacity())};
   for (const gpu::PyramidPass& pass : plan.layout.passes) {
-    const FlatTables tables =
-        workspace.pyramid.build(luma, plan.layout, pass, cascade_->table_choice(), stream);
-    cascade_->scan(plan.layout, pass, tables, settings_.min_contrast, list, stream);
+    build_pyramid(luma, plan.layout, pass, workspace.pyramid.data(), lists.counts, stream);
+    cascade_->scan({.levels = plan.layout.levels.data(),
+                    .pass = pass,
+                    .pixels = workspace.pyramid.data(),
+                    .first_failures = workspace.first_failures.data(),
+                    .spare_tables = workspace.spare_tables.data(),
+                    .lists = lists},
+                   settings_.min_contrast, stream);
   }
-  stream.copy(workspace.first_hits.data(), workspace.hits.data(), kFirstHits);
+  stream.copy(workspace.first_hits.data(), workspace.hits.data(), kCountEntries + kFirstHits);
   stream.wait();
-  return std::bit_cast<unsigned long long>(workspace.first_hits.data()[0]);
+  ScanCounts counts{};
+  std::memcpy(&counts, workspace.first_hits.data(), sizeof counts);
+  return counts;
 }
 
 std::vector<gpu::Hit> CudaDetector::find_hits(const DeviceLuma& luma, const Plan& plan) const {
+  if (plan.levels.empty()) {
+    return {};
+  }
   const auto workspace = workspaces_.lease();
-  workspace->hits.reserve(kUsualHitCapacity);
-  workspace->first_hits.reserve(kFirstHits);
-  const std::size_t count = scan(luma, plan, *workspace);
-  if (count < kFirstHits) {
-    return {workspace->first_hits.data() + 1, workspace->first_hits.data() + 1 + count};
+  for (const gpu::PyramidPass& pass : plan.layout.passes) {
+    workspace->pyramid.reserve(pass.bytes);
+    workspace->first_failures.reserve(pass.failure_words);
   }
-  if (count >= workspace->hits.capacity()) {
-    workspace->hits.reserve(count + count / 4);
-    scan(luma, plan, *workspace);
+  workspace->spare_tables.reserve(cascade_->spare_words());
+  workspace->first_hits.reserve(kCountEntries + kFirstHits);
+  ScanCounts counts{kUsualHits, 0, kUsualCandidates};
+  do {
+    workspace->hits.reserve(std::bit_ceil(kCountEntries + counts.hits));
+    workspace->candidates.reserve(std::bit_ceil(counts.most_candidates));
+    counts = scan(luma, plan, *workspace);
+  } while (kCountEntries + counts.hits > workspace->hits.capacity() ||
+           counts.most_candidates > workspace->candidates.capacity());
+
+  if (const gpu::Hit* first = workspace->first_hits.data() + kCountEntries; counts.hits <= kFirstHits) {
+    return {first, first + counts.hits};
   }
-  std::vector<gpu::Hit> hits(count);
-  workspace->stream.copy(hits.data(), workspace->hits.data() + 1, count);
+  std::vector<gpu::Hit> hits(counts.hits);
+  workspace->stream.copy(hits.data(), workspace->hits.data() + kCountEntries, counts.hits);
   workspace->stream.wait();
   return hits;
 }

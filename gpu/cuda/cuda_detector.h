@@ -8,6 +8,7 @@
 #include "detection/detector.h"
 #include "detection/scan_plan.h"
 #include "gpu/cuda/device_cascade.h"
+#include "gpu/cuda/pyramid.h"
 #include "gpu/pool.h"
 
 namespace facetrackd::cuda {
@@ -16,16 +17,19 @@ namespace facetrackd::cuda {
 /// are.
 struct ScanWorkspace {
   Stream stream;
-  Pyramid pyramid;
-  DeviceBuffer<gpu::Hit> hits;  ///< the first entry's 8 bytes are the count
+  DeviceBuffer<std::uint8_t> pyramid;
+  DeviceBuffer<unsigned> first_failures;
+  DeviceBuffer<unsigned> spare_tables;
+  DeviceBuffer<Candidate> candidates;
+  DeviceBuffer<gpu::Hit> hits;  ///< after the ScanCounts, so that one copy fetches both
   PinnedBuffer<gpu::Hit> first_hits;
 };
 
 class CudaDetector final : public Detector {
  public:
-  /// `pass_entries` bounds a workspace's tables; a larger pyramid is scanned in several passes.
+  /// `pass_bytes` bounds a workspace's pyramid; a larger one is scanned in several passes.
   CudaDetector(std::shared_ptr<const DeviceCascade> cascade, const ScanSettings& settings,
-               gpu::Pool<ScanWorkspace>& workspaces, std::int64_t pass_entries);
+               gpu::Pool<ScanWorkspace>& workspaces, std::int64_t pass_bytes);
 
   std::vector<Detection> detect(const Frame& frame) const override;
 
@@ -37,13 +41,13 @@ class CudaDetector final : public Detector {
   };
 
   std::shared_ptr<const Plan> plan_for(Size image) const;
-  std::size_t scan(const DeviceLuma& luma, const Plan& plan, ScanWorkspace& workspace) const;
+  ScanCounts scan(const DeviceLuma& luma, const Plan& plan, ScanWorkspace& workspace) const;
   std::vector<gpu::Hit> find_hits(const DeviceLuma& luma, const Plan& plan) const;
 
   std::shared_ptr<const DeviceCascade> cascade_;
   ScanSettings settings_;
   gpu::Pool<ScanWorkspace>& workspaces_;
-  std::int64_t pass_entries_;
+  std::int64_t pass_bytes_;
   mutable std::mutex plans_mutex_;
   mutable std::deque<std::shared_ptr<const Plan>> plans_;  ///< for the latest picture sizes
 };

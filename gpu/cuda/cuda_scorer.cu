@@ -1,11 +1,13 @@
 #include "gpu/cuda/cuda_scorer.h"
 
 #include <algorithm>
-#include <utility>
 
+#include "gpu/cuda/device_cascade.h"
 #include "gpu/cuda/device_frame.h"
 #include "gpu/cuda/exact_window.cuh"
+#include "gpu/cuda/integral_tables.cuh"
 #include "gpu/pool.h"
+#include "gpu/tile_shape.h"
 
 namespace facetrackd::cuda {
 namespace {
@@ -14,57 +16,11 @@ struct ScoreArguments {
   GreyView frame;
   CascadeTables cascade;
   FlatTest flat;
-  bool has_tilted;
+  gpu::TileShape shape;
   const Box* boxes;
-  unsigned* tables;  ///< an upright and a tilted one for each box
+  unsigned* tables;  ///< for each box
   WindowScore* scores;
 };
-
-struct InnerSums {
-  unsigned sum = 0;
-  unsigned squares = 0;
-};
-
-/// Resizes the box and integrates it. Returns the sums within its one-pixel border.
-__device__ InnerSums integrate_box(GreyView frame, Box box, Size window, unsigned* table) {
-  const int pitch = window.width + 1;
-  for (int x = lane_index(); x < pitch; x += kLanes) {
-    table[x] = 0;
-  }
-  InnerSums inner;
-  for (int y = 0; y < window.height; ++y) {
-    unsigned carried = 0;
-    for (int x = lane_index(); x - lane_index() < pitch; x += kLanes) {
-      const unsigned pixel = x > 0 && x < pitch ? resized_pixel(frame, box, window, x - 1, y) : 0;
-      const unsigned row_sum = carried + warp_running_sum(pixel);
-      carried = __shfl_sync(kAllLanes, row_sum, kLanes - 1);
-      if (x < pitch) {
-        table[(y + 1) * pitch + x] = table[y * pitch + x] + row_sum;
-      }
-      if (x > 1 && x < window.width && y > 0 && y < window.height - 1) {
-        inner = {inner.sum + pixel, inner.squares + pixel * pixel};
-      }
-    }
-  }
-  __syncwarp();
-  return {static_cast<unsigned>(warp_sum(static_cast<int>(inner.sum))),
-          static_cast<unsigned>(warp_sum(static_cast<int>(inner.squares)))};
-}
-
-/// Each entry is the triangle above it, summed row by row from the upright table.
-__device__ void integrate_tilted_box(const unsigned* upright, Size window, unsigned* tilted) {
-  const int pitch = window.width + 1;
-  for (int entry = lane_index(); entry < pitch * (window.height + 1); entry += kLanes) {
-    unsigned sum = 0;
-    for (int row = entry / pitch - 1, reach = 0; row >= 0; --row, ++reach) {
-      const int left = max(entry % pitch - 1 - reach, 0);
-      const int right = min(entry % pitch + reach, window.width);
-      sum += corner_sum(upright + row * pitch, left, right, pitch + left, pitch + right);
-    }
-    tilted[entry] = sum;
-  }
-  __syncwarp();
-}
 
 /// The lanes take a tree each, and add the leaves in the reference's order.
 __device__ double stage_total(const ExactWindow& window, gpu::PackedStage stage) {
@@ -83,15 +39,22 @@ __device__ double stage_total(const ExactWindow& window, gpu::PackedStage stage)
 __global__ void __launch_bounds__(kLanes) score_boxes(const ScoreArguments args) {
   const CascadeTables& cascade = args.cascade;
   const Size size{cascade.window_width, cascade.window_height};
-  const int entries = (size.width + 1) * (size.height + 1);
-  unsigned* upright = args.tables + 2 * entries * blockIdx.x;
-  const InnerSums inner = integrate_box(args.frame, args.boxes[blockIdx.x], size, upright);
-  if (args.has_tilted) {
-    integrate_tilted_box(upright, size, upright + entries);
-  }
-  const int area = (size.width - 2) * (size.height - 2);
-  const ExactWindow window{cascade, upright, upright + entries, size.width + 1,
-                           cascade.lbp ? 1 : normaliser_of(area, inner.sum, inner.squares, args.flat)};
+  const Box box = args.boxes[blockIdx.x];
+  unsigned* tables = args.tables + blockIdx.x * args.shape.tables * args.shape.table_words();
+  unsigned sum = 0;
+  unsigned squares = 0;
+  TableBuilder<kLanes>(args.shape, tables).from_pixels([&](int x, int y) {
+    const unsigned pixel = resized_pixel(args.frame, box, size, x, y);
+    if (x > 0 && x < size.width - 1 && y > 0 && y < size.height - 1) {
+      sum += pixel;
+      squares += pixel * pixel;
+    }
+    return pixel;
+  });
+  const float normaliser =
+      normaliser_of((size.width - 2) * (size.height - 2), warp_sum(static_cast<int>(sum)),
+                    warp_sum(static_cast<int>(squares)), args.flat);
+  const ExactWindow window{cascade, args.shape, tables, cascade.lbp ? 1 : normaliser};
   WindowScore score{window.normaliser == kFlat ? WindowScorer::kFlatScore.stages : 0, 0};
   while (score.stages >= 0 && score.stages < cascade.stage_count && score.margin >= 0) {
     score.margin =
@@ -105,22 +68,21 @@ __global__ void __launch_bounds__(kLanes) score_boxes(const ScoreArguments args)
 
 class CudaScorer final : public WindowScorer {
  public:
-  explicit CudaScorer(std::shared_ptr<const DeviceCascade> cascade) : cascade_(std::move(cascade)) {}
+  explicit CudaScorer(const Cascade& cascade) : cascade_(cascade, gpu::pack_cascade(cascade)), shape_(gpu::lone_window_shape(cascade)) {}
 
   std::vector<WindowScore> score(const Frame& frame, std::span<const Box> boxes) const override {
     const DeviceLuma luma = luma_of(frame);
-    const Size window = cascade_->window();
     const auto work = workspaces_.lease();
     work->boxes.reserve(kBoxesAtOnce);
     work->scores.reserve(kBoxesAtOnce);
-    work->tables.reserve(2 * kBoxesAtOnce * (window.width + 1) * (window.height + 1));
+    work->tables.reserve(kBoxesAtOnce * shape_.tables * shape_.table_words());
     std::vector<WindowScore> scores;
     while (!boxes.empty()) {
       const std::size_t count = std::min(boxes.size(), kBoxesAtOnce);
       std::ranges::copy(boxes.first(count), work->boxes.data());
       score_boxes<<<count, kLanes, 0, work->stream.get()>>>(
-          {{luma.pixels, frame.size(), luma.pitch}, cascade_->exact_tables(),
-           cascade_->flat_test(kMinContrast), cascade_->table_choice().tilted, work->boxes.data(),
+          {{luma.pixels, frame.size(), luma.pitch}, cascade_.tables(),
+           cascade_.flat_test(kMinContrast), shape_, work->boxes.data(),
            work->tables.data(), work->scores.data()});
       check(cudaGetLastError(), "starting the gate");
       work->stream.wait();
@@ -141,14 +103,15 @@ class CudaScorer final : public WindowScorer {
     DeviceBuffer<unsigned> tables;
   };
 
-  std::shared_ptr<const DeviceCascade> cascade_;
+  ExactCascade cascade_;
+  gpu::TileShape shape_;
   mutable gpu::Pool<Workspace> workspaces_{kMostCallers};
 };
 
 }  // namespace
 
-std::unique_ptr<WindowScorer> make_cuda_scorer(std::shared_ptr<const DeviceCascade> cascade) {
-  return std::make_unique<CudaScorer>(std::move(cascade));
+std::unique_ptr<WindowScorer> make_cuda_scorer(const Cascade& cascade) {
+  return std::make_unique<CudaScorer>(cascade);
 }
 
 }  // namespace facetrackd::cuda

@@ -3,10 +3,9 @@
 #include <memory>
 
 #include "detection/window_scorer.h"
-#include "gpu/cuda/device_cascade.h"
 
 namespace facetrackd::cuda {
 
-std::unique_ptr<WindowScorer> make_cuda_scorer(std::shared_ptr<const DeviceCascade> cascade);
+std::unique_ptr<WindowScorer> make_cuda_scorer(const Cascade& cascade);
 
 }  // namespace facetrackd::cuda

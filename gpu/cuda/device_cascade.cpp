@@ -2,94 +2,99 @@
 
 #include <spdlog/spdlog.h>
 
-#include <future>
+#include <algorithm>
 
 #include "gpu/cuda/specialised_source.h"
 #include "gpu/cuda/table_kernels.h"
+#include "gpu/stage_source.h"
 #include "gpu/tile_shape.h"
+#include "gpu/tune.h"
 
 namespace facetrackd::cuda {
+namespace {
 
-DeviceCascade::DeviceCascade(const Cascade& cascade, DeviceTraits device,
-                             const NvrtcCompiler* compiler)
-    : lbp_(cascade.kind == FeatureKind::kLbp),
-      window_{cascade.window_width, cascade.window_height},
-      stage_count_(static_cast<int>(cascade.stages.size())),
-      table_choice_{.squares = !lbp_, .tilted = cascade.has_tilted_features()},
-      shapes_{gpu::choose_tile_shape(cascade, 1, device.shared_bytes),
-              gpu::choose_tile_shape(cascade, 2, device.shared_bytes)} {
-  const gpu::PackedCascade packed = gpu::pack_cascade(cascade);
-  stages_ = upload(packed.stages);
-  stage_thresholds_ = upload(packed.stage_thresholds);
-  nodes_ = upload(packed.nodes);
-  left_codes_ = upload(packed.left_codes);
-  for (const gpu::TileShape& shape : shapes_) {
-    const gpu::TileNodes nodes = gpu::pack_tile_nodes(packed, shape);
-    step_nodes_.push_back({upload(nodes.corners), upload(nodes.tests), upload(nodes.branches)});
-    kernels_.push_back(
-        ScanKernel::built_in(table_kernel(cascade.kind, shape), device.shared_bytes));
-  }
-  if (compiler == nullptr) {
-    return;
+constexpr int kWarpThreads = 32;
+const int kCandidateBlocksPerProcessor = X("XCB", 32);
+
+}  // namespace
+
+ExactCascade::ExactCascade(const Cascade& cascade, const gpu::PackedCascade& packed)
+    : stages_(upload(packed.stages)),
+      stage_thresholds_(upload(packed.stage_thresholds)),
+      nodes_(upload(packed.nodes)),
+      left_codes_(upload(packed.left_codes)),
+      tables_{cascade.kind == FeatureKind::kLbp, cascade.window_width, cascade.window_height,
+              static_cast<int>(cascade.stages.size()), stages_.data(), stage_thresholds_.data(),
+              nodes_.data(), left_codes_.data()} {}
+
+FlatTest ExactCascade::flat_test(double min_contrast) const {
+  const double deviation = min_contrast * (tables_.window_width - 2) * (tables_.window_height - 2);
+  return {1 + static_cast<long long>(0.99 * deviation * deviation), 1 / min_contrast};
+}
+
+DeviceCascade::NodeTables::NodeTables(const gpu::PackedCascade& packed,
+                                      const gpu::TileShape& shape) {
+  const gpu::TileNodes nodes = gpu::pack_tile_nodes(packed, shape);
+  corners = upload(nodes.corners);
+  tests = upload(nodes.tests);
+  branches = upload(nodes.branches);
+  view = {shape, corners.data(), tests.data(), branches.data()};
+}
+
+DeviceCascade::DeviceCascade(const Cascade& cascade, const gpu::PackedCascade& packed,
+                             DeviceTraits device, const NvrtcCompiler* compiler)
+    : device_(device),
+      exact_(cascade, packed),
+      shapes_(gpu::choose_tile_shapes(cascade, device.shared_bytes)),
+      fits_on_chip_(gpu::fits_on_chip(shapes_[1], device.shared_bytes)),
+      tile_stages_(std::max(1, gpu::stages_to_compile(packed))),
+      by_step_{{{packed, shapes_[0]}, {packed, shapes_[1]}}},
+      lone_window_(packed, gpu::lone_window_shape(cascade)),
+      tile_kernel_(kernel_for_tiles(packed, compiler)),
+      candidate_kernel_(ScanKernel::built_in(candidate_kernel(cascade.kind), device.shared_bytes)) {}
+
+ScanKernel DeviceCascade::kernel_for_tiles(const gpu::PackedCascade& packed,
+                                           const NvrtcCompiler* compiler) const {
+  if (!fits_on_chip_) {
+    return ScanKernel::built_in(large_window_kernel(), 0);
   }
   try {
-    specialise(packed, device, *compiler);
+    if (compiler != nullptr && gpu::stages_to_compile(packed) > 0) {
+      return ScanKernel::from_machine_code(
+          compiler->compile(specialised_source(packed, shapes_), device_.architecture),
+          kSpecialisedKernelName, device_.shared_bytes);
+    }
   } catch (const BackendError& error) {
     spdlog::warn("cannot compile this model, so the slower table-driven kernels serve: {}",
                  error.what());
   }
+  return ScanKernel::built_in(tile_kernel(packed.kind), device_.shared_bytes);
 }
 
-void DeviceCascade::specialise(const gpu::PackedCascade& packed, DeviceTraits device,
-                               const NvrtcCompiler& compiler) {
-  std::array<std::future<std::string>, 2> code;
-  for (std::size_t index = 0; index < shapes_.size(); ++index) {
-    if (shapes_[index].tables > 0) {
-      code[index] = std::async(std::launch::async, [&, index] {
-        return compiler.compile(specialised_source(packed, shapes_[index]), device.architecture);
-      });
-    }
+std::size_t DeviceCascade::spare_words() const {
+  return fits_on_chip_ ? 0 : device_.processors * shapes_[1].tables * shapes_[1].table_words();
+}
+
+void DeviceCascade::scan(ScanArguments arguments, double min_contrast, const Stream& stream) const {
+  arguments.cascade = exact_.tables();
+  arguments.by_step[0] = by_step_[0].view;
+  arguments.by_step[1] = by_step_[1].view;
+  arguments.lone_window = lone_window_.view;
+  arguments.tile_stages = tile_stages_;
+  arguments.flat = exact_.flat_test(min_contrast);
+
+  LaunchShape tiles{device_.processors, kScanThreads, 0};
+  LaunchShape candidates{device_.processors * kCandidateBlocksPerProcessor, kWarpThreads, 0};
+  if (fits_on_chip_) {
+    const gpu::TileShape& window = lone_window_.view.shape;
+    tiles.blocks = arguments.pass.tiles;
+    static const int xt = X("XT", 256); tiles.threads = xt;
+    tiles.shared_bytes = std::max(shapes_[0].shared_bytes(), shapes_[1].shared_bytes());
+    candidates.blocks = std::min(candidates.blocks, kCandidateBlocksPerProcessor * tiles.blocks);
+    candidates.shared_bytes = 4 * window.tables * window.table_words();
   }
-  for (std::size_t index = 0; index < shapes_.size(); ++index) {
-    if (code[index].valid()) {
-      kernels_[index] = ScanKernel::from_machine_code(code[index].get(), kSpecialisedKernelName,
-                                                      device.shared_bytes);
-      specialised_ = true;
-    }
-  }
-}
-
-CascadeTables DeviceCascade::exact_tables() const {
-  return {lbp_, window_.width, window_.height, stage_count_, stages_.data(),
-          stage_thresholds_.data(), nodes_.data(), left_codes_.data()};
-}
-
-FlatTest DeviceCascade::flat_test(double min_contrast) const {
-  const double deviation = min_contrast * (window_.width - 2) * (window_.height - 2);
-  return {1 + static_cast<long long>(0.99 * deviation * deviation), 1 / min_contrast};
-}
-
-void DeviceCascade::scan(const DeviceLayout& layout, const gpu::PyramidPass& pass,
-                         FlatTables tables, double min_contrast, HitList hits,
-                         const Stream& stream) const {
-  for (std::size_t index = 0; index < kernels_.size(); ++index) {
-    const gpu::LevelRun& run = pass.by_step[index];
-    if (run.tiles == 0) {
-      continue;
-    }
-    const StepNodes& nodes = step_nodes_[index];
-    kernels_[index].launch(
-        {.levels = layout.levels.data() + run.first,
-         .level_count = run.count,
-         .shape = shapes_[index],
-         .tables = tables,
-         .cascade = {lbp_, window_.width, window_.height, stage_count_, stages_.data(),
-                     stage_thresholds_.data(), nodes_.data(), left_codes_.data(),
-                     nodes.corners.data(), nodes.tests.data(), nodes.branches.data()},
-         .flat = flat_test(min_contrast),
-         .hits = hits},
-        run.tiles, stream);
-  }
+  tile_kernel_.launch(arguments, tiles, stream);
+  candidate_kernel_.launch(arguments, candidates, stream);
 }
 
 }  // namespace facetrackd::cuda

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <array>
-#include <vector>
+#include <optional>
 
+#include "detection/geometry.h"
 #include "gpu/cuda/nvrtc_compiler.h"
-#include "gpu/cuda/pyramid.h"
 #include "gpu/cuda/scan_kernel.h"
 #include "gpu/packed_cascade.h"
 
@@ -13,50 +13,62 @@ namespace facetrackd::cuda {
 struct DeviceTraits {
   int architecture = 0;  ///< 90 for sm_90
   int shared_bytes = 0;  ///< the most that one block can have
+  int processors = 0;
 };
 
-/// A model on the GPU: its tables, and a kernel for each scan step.
-class DeviceCascade {
+/// A model as the reference sees it, on the GPU.
+class ExactCascade {
  public:
-  /// Without a compiler, or if it fails, the table-driven kernels serve.
-  DeviceCascade(const Cascade& cascade, DeviceTraits device, const NvrtcCompiler* compiler);
+  ExactCascade(const Cascade& cascade, const gpu::PackedCascade& packed);
 
-  Size window() const { return window_; }
-  TableChoice table_choice() const { return table_choice_; }
-  const std::array<gpu::TileShape, 2>& shapes() const { return shapes_; }
-  bool is_specialised() const { return specialised_; }
-
-  /// Without the nodes for tiles.
-  CascadeTables exact_tables() const;
+  const CascadeTables& tables() const { return tables_; }
   FlatTest flat_test(double min_contrast) const;
 
-  /// Starts scanning the levels of one pass.
-  void scan(const DeviceLayout& layout, const gpu::PyramidPass& pass, FlatTables tables,
-            double min_contrast, HitList hits, const Stream& stream) const;
-
  private:
-  struct StepNodes {
-    DeviceBuffer<gpu::NodeCorners> corners;
-    DeviceBuffer<gpu::NodeTest> tests;
-    DeviceBuffer<gpu::NodeBranches> branches;
-  };
-
-  void specialise(const gpu::PackedCascade& packed, DeviceTraits device,
-                  const NvrtcCompiler& compiler);
-
-  bool lbp_;
-  Size window_;
-  int stage_count_;
-  TableChoice table_choice_;
-  bool specialised_ = false;
   DeviceBuffer<gpu::PackedStage> stages_;
   DeviceBuffer<float> stage_thresholds_;
   DeviceBuffer<gpu::ExactNode> nodes_;
   DeviceBuffer<unsigned> left_codes_;
-  // For steps 1 and 2:
-  std::array<gpu::TileShape, 2> shapes_;
-  std::vector<StepNodes> step_nodes_;
-  std::vector<ScanKernel> kernels_;
+  CascadeTables tables_;
+};
+
+/// A model on the GPU, with the kernels that scan a pyramid for it.
+class DeviceCascade {
+ public:
+  /// Without a compiler, or if it fails, the table-driven kernels serve.
+  DeviceCascade(const Cascade& cascade, const gpu::PackedCascade& packed, DeviceTraits device,
+                const NvrtcCompiler* compiler);
+
+  Size window() const { return {exact_.tables().window_width, exact_.tables().window_height}; }
+  const std::array<gpu::TileShape, 2>& shapes() const { return shapes_; }
+
+  /// How much ScanArguments::spare_tables must hold.
+  std::size_t spare_words() const;
+
+  /// Starts scanning one pass. It fills in the arguments that describe the model.
+  void scan(ScanArguments arguments, double min_contrast, const Stream& stream) const;
+
+ private:
+  struct NodeTables {
+    NodeTables(const gpu::PackedCascade& packed, const gpu::TileShape& shape);
+
+    DeviceBuffer<gpu::NodeCorners> corners;
+    DeviceBuffer<gpu::NodeTest> tests;
+    DeviceBuffer<gpu::NodeBranches> branches;
+    ShapedNodes view;
+  };
+
+  ScanKernel kernel_for_tiles(const gpu::PackedCascade& packed, const NvrtcCompiler* compiler) const;
+
+  DeviceTraits device_;
+  ExactCascade exact_;
+  std::array<gpu::TileShape, 2> shapes_;  ///< for steps 1 and 2
+  bool fits_on_chip_;
+  int tile_stages_;
+  std::array<NodeTables, 2> by_step_;
+  NodeTables lone_window_;
+  ScanKernel tile_kernel_;
+  ScanKernel candidate_kernel_;
 };
 
 }  // namespace facetrackd::cuda

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 #include <utility>
+#include "gpu/tune.h"
 
 namespace facetrackd::cuda {
 
@@ -36,6 +37,24 @@ std::shared_ptr<const Frame> FrameUploader::upload(Size size,
   fill({channel->staging.data(), size, size.width});
   auto frame = std::make_shared<const DeviceFrame>(*this, size);
   channel->stream.copy(frame->pixels(), channel->staging.data(), size.area());
+  channel->stream.wait();
+  return frame;
+}
+
+std::shared_ptr<const Frame> FrameUploader::upload(GreyView luma) {
+  static const int kBandBytes = X("XBAND", 540) << 10;
+  const auto [width, height] = luma.size;
+  check_image_size(luma.size);
+  const auto channel = channels_.lease();
+  channel->staging.reserve(luma.size.area());
+  auto frame = std::make_shared<const DeviceFrame>(*this, luma.size);
+  const int band_rows = kBandBytes / width;
+  for (int top = 0; top < height; top += band_rows) {
+    const Size band{width, std::min(band_rows, height - top)};
+    std::uint8_t* staged = channel->staging.data() + top * width;
+    copy_pixels({luma.row(top), band, luma.stride}, {staged, band, width});
+    channel->stream.copy(frame->pixels() + top * width, staged, band.area());
+  }
   channel->stream.wait();
   return frame;
 }

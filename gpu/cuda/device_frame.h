@@ -29,6 +29,9 @@ class FrameUploader {
   /// The frame is complete, for every stream, when this returns.
   std::shared_ptr<const Frame> upload(Size size, const std::function<void(GreySpan)>& fill);
 
+  /// Likewise, but the first rows travel while the later ones are still being staged.
+  std::shared_ptr<const Frame> upload(GreyView luma);
+
  private:
   friend class DeviceFrame;
 

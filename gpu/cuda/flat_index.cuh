@@ -7,9 +7,9 @@ namespace facetrackd::cuda {
 
 /// The level that owns item `index` of a launch whose items each level numbers from `First`.
 template <int gpu::PackedLevel::* First>
-__device__ const gpu::PackedLevel& level_of(const gpu::PackedLevel* levels, int count, int index) {
-  int low = 0;
-  int high = count;
+__device__ int level_of(const gpu::PackedLevel* levels, const gpu::PyramidPass& pass, int index) {
+  int low = pass.first_level;
+  int high = pass.end_level;
   while (high - low > 1) {
     const int middle = (low + high) / 2;
     if (__ldg(&(levels[middle].*First)) <= index) {
@@ -18,7 +18,7 @@ __device__ const gpu::PackedLevel& level_of(const gpu::PackedLevel* levels, int 
       high = middle;
     }
   }
-  return levels[low];
+  return low;
 }
 
 }  // namespace facetrackd::cuda

@@ -19,26 +19,10 @@ struct DeviceLayout {
   std::vector<gpu::PyramidPass> passes;
 };
 
-/// Which integral tables a model reads besides the plain sums.
-struct TableChoice {
-  bool squares = false;
-  bool tilted = false;
-};
-
-/// The flat buffers of one frame in flight.
-class Pyramid {
- public:
-  /// Starts resizing and integrating one pass's levels. The result lasts until the next call.
-  FlatTables build(const DeviceLuma& source, const DeviceLayout& layout,
-                   const gpu::PyramidPass& pass, TableChoice choice, const Stream& stream);
-
-  const std::uint8_t* pixels() const { return pixels_.data(); }
-
- private:
-  DeviceBuffer<std::uint8_t> pixels_;
-  DeviceBuffer<unsigned> sums_;
-  DeviceBuffer<unsigned> squares_;
-  DeviceBuffer<unsigned> tilted_;
-};
+/// Starts resizing all of one pass's levels, in one launch. To spare another, it also clears the
+/// counts that start again with this pass.
+void build_pyramid(const DeviceLuma& source, const DeviceLayout& layout,
+                   const gpu::PyramidPass& pass, std::uint8_t* pixels, ScanCounts* counts,
+                   const Stream& stream);
 
 }  // namespace facetrackd::cuda

@@ -5,15 +5,12 @@
 
 namespace facetrackd::cuda {
 
-inline constexpr int kScanThreads = 256;
+#ifndef XT
+#define XT 256
+#endif
+inline constexpr int kScanThreads = XT;
 
-/// One pass's flat integral tables. Those that the model does not need are null.
-struct FlatTables {
-  unsigned* sums;
-  unsigned* squares;
-  unsigned* tilted;
-};
-
+/// A model as the reference sees it.
 struct CascadeTables {
   bool lbp;
   int window_width;
@@ -23,17 +20,36 @@ struct CascadeTables {
   const float* stage_thresholds;
   const gpu::ExactNode* nodes;
   const unsigned* left_codes;
-  // For the launch's tile shape:
+};
+
+/// Its nodes for one layout of the integral tables.
+struct ShapedNodes {
+  gpu::TileShape shape;
   const gpu::NodeCorners* corners;
   const gpu::NodeTest* tests;
   const gpu::NodeBranches* branches;
 };
 
-/// Every hit is counted, also those that do not fit, so the host can grow the list and scan again.
-struct HitList {
-  unsigned long long* count;
+/// A window that its tile could not reject.
+struct alignas(16) Candidate {
+  gpu::Hit place;
+  int next_stage;
+  float normaliser;
+};
+
+/// Everything is counted, also what does not fit, so the host can grow the lists and scan again.
+struct ScanCounts {
+  unsigned long long hits;
+  unsigned candidates;       ///< of this pass
+  unsigned most_candidates;  ///< of any pass
+};
+
+struct ScanLists {
+  ScanCounts* counts;
   gpu::Hit* hits;
-  unsigned long long capacity;
+  unsigned long long hit_capacity;
+  Candidate* candidates;
+  unsigned candidate_capacity;
 };
 
 /// Tells the windows that are too even to scan.
@@ -43,13 +59,17 @@ struct FlatTest {
 };
 
 struct ScanArguments {
-  const gpu::PackedLevel* levels;  ///< all of one step
-  int level_count;
-  gpu::TileShape shape;
-  FlatTables tables;
+  const gpu::PackedLevel* levels;  ///< of the whole scan
+  gpu::PyramidPass pass;
+  const unsigned char* pixels;
+  unsigned* first_failures;  ///< a bit for each window that fails the first stage
+  unsigned* spare_tables;    ///< for each block, if a tile's do not fit on the chip
   CascadeTables cascade;
+  ShapedNodes by_step[2];
+  ShapedNodes lone_window;
+  int tile_stages;  ///< how many stages a tile runs
   FlatTest flat;
-  HitList hits;
+  ScanLists lists;
 };
 
 }  // namespace facetrackd::cuda

@@ -72,10 +72,10 @@ ScanKernel ScanKernel::from_machine_code(const std::string& code, const char* na
   return {std::move(module), function, shared_bytes};
 }
 
-void ScanKernel::launch(ScanArguments arguments, int tiles, const Stream& stream) const {
+void ScanKernel::launch(ScanArguments arguments, LaunchShape shape, const Stream& stream) const {
   std::array<void*, 1> parameters{&arguments};
   check_driver(
-      driver().launch(function_, tiles, 1, 1, kScanThreads, 1, 1, arguments.shape.shared_bytes(),
+      driver().launch(function_, shape.blocks, 1, 1, shape.threads, 1, 1, shape.shared_bytes,
                       stream.get(), parameters.data(), nullptr),
       "starting the cascade");
 }

@@ -11,14 +11,20 @@
 
 namespace facetrackd::cuda {
 
-/// A tile-scan kernel, either built in or compiled at run time, ready to launch.
+struct LaunchShape {
+  int blocks = 0;
+  int threads = 0;
+  int shared_bytes = 0;
+};
+
+/// A kernel that takes ScanArguments, either built in or compiled at run time, ready to launch.
 class ScanKernel {
  public:
   /// `shared_bytes` is the most that any launch may ask for.
   static ScanKernel built_in(const void* kernel, int shared_bytes);
   static ScanKernel from_machine_code(const std::string& code, const char* name, int shared_bytes);
 
-  void launch(ScanArguments arguments, int tiles, const Stream& stream) const;
+  void launch(ScanArguments arguments, LaunchShape shape, const Stream& stream) const;
 
  private:
   struct Unload {

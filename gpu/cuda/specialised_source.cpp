@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "gpu/stage_source.h"
+#include "gpu/tile_shape.h"
+#include "gpu/tune.h"
 
 namespace facetrackd::cuda {
 namespace {
@@ -11,9 +13,19 @@ constexpr std::string_view kKernel = R"(#include "gpu/cuda/tile_scan.cuh"
 using namespace facetrackd;
 using namespace facetrackd::cuda;
 
-struct ThisModel {{
+template <int Step>
+struct ThisModel;
+{models}
+extern "C" __global__ void __launch_bounds__(kScanThreads, {groups}) {name}(const ScanArguments args) {{
+  scan_tile<ThisModel>(args);
+}}
+)";
+
+constexpr std::string_view kModel = R"(
+template <>
+struct ThisModel<{step}> {{
   static constexpr bool kLbp = {lbp};
-  static constexpr int kCompiledStages = {stages};
+  static constexpr bool kIsCompiled = true;
 
   static gpu::TileShape shape(const ScanArguments&) {{ return {{{shape}}}; }}
 
@@ -26,27 +38,28 @@ struct ThisModel {{
     return total;
   }}
 }};
-
-extern "C" __global__ void __launch_bounds__(kScanThreads, {groups}) {name}(const ScanArguments args) {{
-  scan_tile<ThisModel>(args);
-}}
 )";
 
-}  // namespace
-
-std::string specialised_source(const gpu::PackedCascade& cascade, const gpu::TileShape& shape) {
-  const int stages = gpu::stages_to_compile(cascade);
+std::string model_source(const gpu::PackedCascade& cascade, const gpu::TileShape& shape) {
   std::string cases;
-  for (int stage = 0; stage < stages; ++stage) {
+  for (int stage = 0; stage < gpu::stages_to_compile(cascade); ++stage) {
     cases += fmt::format("case {}:\n{}break;\n", stage, gpu::stage_source(cascade, shape, stage));
   }
   return fmt::format(
-      kKernel, fmt::arg("lbp", cascade.kind == FeatureKind::kLbp), fmt::arg("stages", stages),
-      fmt::arg("groups", 4),
+      kModel, fmt::arg("step", shape.step), fmt::arg("lbp", cascade.kind == FeatureKind::kLbp),
       fmt::arg("shape", fmt::format("{}, {}, {}, {}, {}, {}, {}", shape.step, shape.columns,
                                     shape.rows, shape.width, shape.height, shape.pitch,
                                     shape.tables)),
-      fmt::arg("cases", cases), fmt::arg("name", kSpecialisedKernelName));
+      fmt::arg("cases", cases));
+}
+
+}  // namespace
+
+std::string specialised_source(const gpu::PackedCascade& cascade,
+                               const std::array<gpu::TileShape, 2>& shapes) {
+  return fmt::format("#define XT {}\n#define XFEW {}\n{}", X("XT", 256), X("XFEW", 32), X("XHAND", 0) ? "#define XHAND\n" : "") + fmt::format(
+      kKernel, fmt::arg("groups", X("XG", gpu::kGroupsPerProcessor)), fmt::arg("name", kSpecialisedKernelName),
+      fmt::arg("models", model_source(cascade, shapes[0]) + model_source(cascade, shapes[1])));
 }
 
 }  // namespace facetrackd::cuda

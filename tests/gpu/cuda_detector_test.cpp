@@ -24,7 +24,7 @@ class CudaDetector : public test::OnGpu {
   std::size_t expect_equal(const Model& model, const std::vector<GreyImage>& images,
                            const ScanSettings& settings) {
     if (!plain_) {
-      plain_ = make_cuda_backend({.specialise = false, .pass_entries = 50'000});
+      plain_ = make_cuda_backend({.specialise = false, .pass_bytes = 50'000});
     }
     const auto truth = reference->make_detector(model, settings);
     const auto compiled = cuda->make_detector(model, settings);

@@ -17,9 +17,9 @@ using testing::ThrowsMessage;
 
 class Nvrtc : public testing::Test {
  protected:
-  std::string compile(const Cascade& cascade, int step, int architecture) const {
-    const gpu::TileShape shape = gpu::choose_tile_shape(cascade, step, 64 << 10);
-    return compiler.compile(cuda::specialised_source(gpu::pack_cascade(cascade), shape),
+  std::string compile(const Cascade& cascade, int architecture) const {
+    const auto shapes = gpu::choose_tile_shapes(cascade, 64 << 10);
+    return compiler.compile(cuda::specialised_source(gpu::pack_cascade(cascade), shapes),
                             architecture);
   }
 
@@ -30,17 +30,17 @@ class Nvrtc : public testing::Test {
 TEST_F(Nvrtc, CompilesEveryKindOfModel) {
   for (const FeatureKind kind : {FeatureKind::kHaar, FeatureKind::kLbp}) {
     const auto model = test::cascade_from(test::random_cascade_xml(kind, {20, 30}, 3, 1));
-    EXPECT_THAT(compile(*model, 1, 75), HasSubstr(cuda::kSpecialisedKernelName));
-    EXPECT_THAT(compile(*model, 2, 90), HasSubstr(cuda::kSpecialisedKernelName));
+    EXPECT_THAT(compile(*model, 75), HasSubstr(cuda::kSpecialisedKernelName));
+    EXPECT_THAT(compile(*model, 90), HasSubstr(cuda::kSpecialisedKernelName));
   }
 }
 
 TEST_F(Nvrtc, KeepsWhatItCompiled) {
   const auto model = test::cascade_from(test::cut_down_xml("frontalface_alt2", 2));
-  const std::string code = compile(*model, 2, 90);
+  const std::string code = compile(*model, 90);
   const std::filesystem::directory_entry entry = *std::filesystem::directory_iterator(cache.path());
   const auto written = std::filesystem::last_write_time(entry.path());
-  EXPECT_EQ(compile(*model, 2, 90), code);
+  EXPECT_EQ(compile(*model, 90), code);
   EXPECT_EQ(std::filesystem::last_write_time(entry.path()), written);
 }
 

@@ -13,9 +13,8 @@ constexpr int kTuringSharedBytes = 64 << 10;
 TEST(TileShape, EveryStockModelFitsTheSmallestGpu) {
   for (const std::string& name : test::stock_model_names()) {
     const auto cascade = test::stock_cascade(name);
-    for (const int step : {1, 2}) {
-      const TileShape shape = choose_tile_shape(*cascade, step, kTuringSharedBytes);
-      EXPECT_GT(shape.tables, 0) << name;
+    for (const TileShape& shape : choose_tile_shapes(*cascade, kTuringSharedBytes)) {
+      const int step = shape.step;
       EXPECT_LE(shape.shared_bytes(), kTuringSharedBytes) << name;
       EXPECT_GT(shape.width, (shape.columns - 1) * step + cascade->window_width) << name;
       EXPECT_GT(shape.height, (shape.rows - 1) * step + cascade->window_height) << name;
@@ -23,9 +22,9 @@ TEST(TileShape, EveryStockModelFitsTheSmallestGpu) {
   }
 }
 
-TEST(TileShape, AHugeWindowIsNotStaged) {
+TEST(TileShape, AHugeWindowDoesNotFit) {
   const Cascade cascade{.window_width = 256, .window_height = 256};
-  EXPECT_EQ(choose_tile_shape(cascade, 1, kTuringSharedBytes).tables, 0);
+  EXPECT_FALSE(fits_on_chip(choose_tile_shapes(cascade, kTuringSharedBytes)[1], kTuringSharedBytes));
 }
 
 TEST(PackedCascade, OnlyATotalNearTheThresholdIsInDoubt) {
@@ -42,25 +41,23 @@ TEST(PackedCascade, OnlyATotalNearTheThresholdIsInDoubt) {
 }
 
 TEST(PyramidLayout, PassesHoldEveryLevelOnceWithoutOverlap) {
-  constexpr int kPassEntries = 3'000'000;
+  constexpr int kPassBytes = 3'000'000;
   const Cascade cascade{.window_width = 24, .window_height = 24};
   const std::vector<Level> plan = plan_scan({1920, 1080}, {24, 24}, {});
   const PyramidLayout layout = lay_out_pyramid({1920, 1080}, plan,
-                                               {choose_tile_shape(cascade, 1, kTuringSharedBytes),
-                                                choose_tile_shape(cascade, 2, kTuringSharedBytes)},
-                                               kPassEntries);
+                                               choose_tile_shapes(cascade, kTuringSharedBytes), kPassBytes);
   EXPECT_GT(layout.passes.size(), 3U);
   int next_level = 0;
   for (const PyramidPass& pass : layout.passes) {
-    EXPECT_EQ(pass.levels.first, next_level);
-    EXPECT_LE(pass.entries, kPassEntries);
+    EXPECT_EQ(pass.first_level, next_level);
+    EXPECT_LE(pass.bytes, kPassBytes + 256);
     int end = 0;
-    for (int count = 0; count < pass.levels.count; ++count) {
+    while (next_level < pass.end_level) {
       const PackedLevel& level = layout.levels[next_level++];
       EXPECT_GE(level.offset, end);
-      end = level.offset + level.pitch * (level.height + 1);
+      end = level.offset + level.pitch * level.height;
     }
-    EXPECT_LE(end, pass.entries);
+    EXPECT_LT(end, pass.bytes);
   }
   EXPECT_EQ(next_level, std::ssize(plan));
 }
