@@ -14,7 +14,7 @@ function(facetrackd_test name)
   target_link_libraries(${name}_test
     PRIVATE ${arg_LIBRARIES} facetrackd::test_support GTest::gmock_main fmt::fmt)
   # Optimising test bodies costs more time than it saves.
-  target_compile_options(${name}_test PRIVATE -O1)
+  target_compile_options(${name}_test PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
     PROPERTIES TIMEOUT 300)

@@ -68,6 +68,14 @@ void read_source(const Field& field, CameraDraft& camera) {
   camera.has_source = true;
 }
 
+void read_decoder(const Field& field, CameraDraft& camera) {
+  const SourceKind kind = camera.source.kind;
+  if (kind != SourceKind::kFile && kind != SourceKind::kUrl) {
+    throw ConfigError(fmt::format("applies only to a file or a URL, but this source is {}", in_words(kind)));
+  }
+  camera.source.decoder = field.one_of(kDecoderNames);
+}
+
 constexpr Key<CaptureSettings> kCaptureKeys[] = {
     {"width", [](auto& f, auto& to) { to.width = f.whole(1, kMaxImageSide); }},
     {"height", [](auto& f, auto& to) { to.height = f.whole(1, kMaxImageSide); }},
@@ -83,6 +91,7 @@ constexpr Key<CameraDraft> kCameraKeys[] = {
     {"password_file",
      [](auto& f, auto& to) { url_of(to).password = read_password_file(f.path()); }},
     {"capture", [](auto& f, auto& to) { f.read(kCaptureKeys, device_of(to).capture); }},
+    {"decoder", read_decoder},
     {"loop", [](auto& f, auto& to) { file_of(to).loop = f.flag(); }},
     {"pace", [](auto& f, auto& to) { file_of(to).pace = f.flag(); }},
     {"detector", read_detector},
@@ -196,10 +205,19 @@ constexpr Key<Draft> kPreviewKeys[] = {
     {"window", [](auto& f, auto& to) { to.preview_window = f.flag(); }},
 };
 
+void read_devices(const Field& field, Draft& draft) {
+  EngineSettings& engine = draft.engine;
+  engine.devices = field.items([](const Field& item) { return item.whole(0, kMaxDevice); });
+  if (engine.backend == BackendChoice::kCpu || engine.backend == BackendChoice::kReference) {
+    throw ConfigError(fmt::format("names GPUs, but the backend is {}", name_of(engine.backend)));
+  }
+}
+
 constexpr Key<Draft> kTopKeys[] = {
     {"instance", [](auto& f, auto& to) { to.instance = f.text(); }},
-    {"backend", [](auto& f, auto& to) { to.backend = f.one_of(kBackendNames); }},
-    {"threads", [](auto& f, auto& to) { to.threads = f.whole(0, kMaxThreads); }},
+    {"backend", [](auto& f, auto& to) { to.engine.backend = f.one_of(kBackendNames); }},
+    {"devices", read_devices},
+    {"threads", [](auto& f, auto& to) { to.engine.threads = f.whole(0, kMaxThreads); }},
     {"detector", [](auto& f, auto& to) { read_detector(f, to.shared); }},
     {"tracker", [](auto& f, auto& to) { read_tracker(f, to.shared); }},
     {"cameras", read_cameras},

@@ -33,6 +33,12 @@ inline constexpr auto kEventTypeNames = std::to_array<Named<EventType>>({
     {"camera_offline", EventType::kCameraOffline},
 });
 
+inline constexpr auto kDecoderNames = std::to_array<Named<DecoderChoice>>({
+    {"auto", DecoderChoice::kAuto},
+    {"nvdec", DecoderChoice::kNvdec},
+    {"software", DecoderChoice::kSoftware},
+});
+
 inline constexpr auto kPresetNames = std::to_array<Named<TrackerPreset>>({
     {"default", TrackerPreset::kDefault},
     {"published", TrackerPreset::kPublished},

@@ -16,6 +16,14 @@ inline constexpr double kEveryFrame = std::numeric_limits<double>::infinity();
 
 enum class BackendChoice { kAuto, kCuda, kCpu, kReference };
 
+struct EngineSettings {
+  BackendChoice backend = BackendChoice::kAuto;
+  int threads = 0;           ///< 0: as many as suit the back end
+  std::vector<int> devices;  ///< GPUs, which are then required; empty is the first, if any
+};
+
+inline constexpr int kMaxDevice = 63;
+
 struct ModelChoice {
   std::filesystem::path file;  ///< already found
   bool mirrored = false;
@@ -40,6 +48,8 @@ struct CaptureSettings {
   std::string format;  ///< "mjpeg" or "yuyv"
 };
 
+enum class DecoderChoice { kAuto, kNvdec, kSoftware };
+
 enum class SourceKind { kFile, kUrl, kDevice, kGstreamer };
 
 struct SourceSettings {
@@ -48,6 +58,7 @@ struct SourceSettings {
   std::string username;
   std::string password;
   CaptureSettings capture;
+  DecoderChoice decoder = DecoderChoice::kAuto;
   bool loop = false;
   bool pace = false;
 
@@ -79,8 +90,7 @@ struct EventFileSettings {
 
 struct Settings {
   std::string instance;
-  BackendChoice backend = BackendChoice::kAuto;
-  int threads = 0;  ///< 0: as many as suit the back end
+  EngineSettings engine;
   std::vector<CameraSettings> cameras;
   std::optional<EventFileSettings> events = EventFileSettings{};
   bool preview_window = false;

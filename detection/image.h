@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -58,6 +59,14 @@ using ColourSpan = ImageView<std::uint32_t>;
 /// OpenCV's 15-bit formula; the better-known 14-bit one gives other boxes.
 constexpr std::uint8_t grey_of(int red, int green, int blue) {
   return static_cast<std::uint8_t>((9798 * red + 19235 * green + 3735 * blue + 16384) >> 15);
+}
+
+/// Video's levels 16..235 as 0..255, rounded to nearest. It is written as 16-bit arithmetic because
+/// compilers vectorise that, and cannot vectorise a look-up.
+constexpr std::uint8_t full_range_of(std::uint8_t level) {
+  const std::uint8_t above_black = std::clamp<std::uint8_t>(level, 16, 235) - 16;
+  const std::uint16_t scaled = above_black * 255 + 109;
+  return scaled / 219;
 }
 
 /// Both must have the same size.

@@ -22,7 +22,8 @@ endforeach()
 configure_file(cuda/embedded_headers.cpp.in embedded_headers.cpp @ONLY)
 
 target_sources(facetrackd_gpu PRIVATE
-  cuda/cuda_backend.cpp cuda/cuda_detector.cpp cuda/cuda_matcher.cpp cuda/cuda_scorer.cu
+  cuda/cuda_backend.cpp cuda/cuda_detector.cpp cuda/cuda_inlet.cpp cuda/cuda_matcher.cpp
+  cuda/cuda_scorer.cu cuda/energy_meter.cpp cuda/luma_kernel.cu
   cuda/device_cascade.cpp cuda/device_frame.cpp cuda/match_kernel.cu cuda/nvrtc_compiler.cpp
   cuda/pyramid.cu cuda/runtime.cpp cuda/scan_kernel.cpp cuda/specialised_source.cpp
   cuda/table_kernels.cu ${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.cpp)

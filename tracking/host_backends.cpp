@@ -19,6 +19,17 @@ int usable_cores() {
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
 
+class HostInlet final : public Inlet {
+ public:
+  std::shared_ptr<const Frame> make_frame(Size size,
+                                          const std::function<void(GreySpan)>& fill) override {
+    check_image_size(size);
+    GreyImage luma(size);
+    fill(luma.span());
+    return std::make_shared<const HostFrame>(std::move(luma));
+  }
+};
+
 class HostBackend : public Backend {
  public:
   explicit HostBackend(int threads) : threads_(threads > 0 ? threads : usable_cores()) {}
@@ -27,11 +38,10 @@ class HostBackend : public Backend {
 
   std::shared_ptr<const Frame> make_frame(Size size,
                                           const std::function<void(GreySpan)>& fill) override {
-    check_image_size(size);
-    GreyImage luma(size);
-    fill(luma.span());
-    return std::make_shared<const HostFrame>(std::move(luma));
+    return HostInlet().make_frame(size, fill);
   }
+
+  std::shared_ptr<Inlet> open_inlet(double /*load*/) override { return std::make_shared<HostInlet>(); }
 
   std::unique_ptr<WindowScorer> make_scorer(std::shared_ptr<const Cascade> cascade) override {
     return make_reference_scorer(std::move(cascade));

@@ -1,5 +1,6 @@
 add_executable(facetrackd
-  bench_command.cpp calibrate_command.cpp command_line.cpp detect_command.cpp detection_csv.cpp
+  bench_cameras.cpp bench_detect.cpp bench_support.cpp bench_track.cpp
+  calibrate_command.cpp command_line.cpp detect_command.cpp detection_csv.cpp
   main.cpp mot_file.cpp progress.cpp run_command.cpp single_camera.cpp still_scanner.cpp
   stop_signals.cpp track_command.cpp)
 target_link_libraries(facetrackd

@@ -42,6 +42,10 @@ void add_engine_options(CLI::App& command, EngineOptions& engine) {
           "--threads", [&](int threads) { engine.threads = threads; },
           "Worker threads (default: 0, as many as suit the back end)")
       ->check(CLI::Range(0, 1024));
+  command.add_option("--devices", engine.devices, "The GPUs to use, such as 0,1 (default: the first)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::Range(0, kMaxDevice));
   add_log_level(command);
 }
 
@@ -65,6 +69,12 @@ void add_camera_options(CLI::App& command, CameraOptions& options) {
       ->allow_extra_args(false);
   add_face_limits(command, options.scan);
   add_engine_options(command, options.engine);
+}
+
+void add_tracking_options(CLI::App& command, CameraOptions& options) {
+  add_choice(command, "--preset", kPresetNames, options.preset, "The tracking method");
+  command.add_option("--illumination", options.illumination, "fit, off, modes, or a file from calibrate");
+  add_camera_options(command, options);
 }
 
 void add_scan_options(CLI::App& command, ScanOptions& options) {
@@ -140,10 +150,7 @@ void add_track(CLI::App& app, int& status) {
   command.add_option("--start", options.start,
                      "Follow only the boxes in this MOTChallenge file's first frame");
   command.add_option("--output", options.output, "Write the video with its overlay here");
-  add_choice(command, "--preset", kPresetNames, options.camera.preset, "The tracking method");
-  command.add_option("--illumination", options.camera.illumination,
-                     "fit, off, modes, or a file from calibrate");
-  add_camera_options(command, options.camera);
+  add_tracking_options(command, options.camera);
   command.footer(
       "The columns are frame,id,x,y,w,h,1,-1,-1,-1; frames, ids and pixels count from 1.\n\n"
       "Examples:\n"
@@ -176,10 +183,7 @@ void add_calibrate(CLI::App& app, int& status) {
       "  facetrackd calibrate clip.mp4 --labels gt.txt --modes 3");
 }
 
-void add_bench(CLI::App& app, int& status) {
-  CLI::App& bench = *app.add_subcommand("bench", "Measure speed");
-  bench.require_subcommand(1);
-  bench.footer("Example:\n  facetrackd bench detect clip.mp4");
+void add_bench_detect(CLI::App& bench, int& status) {
   auto [command, options] =
       add_command(bench, "detect", "Scans a second: upload and grouping included, decoding not",
                   bench_detect_command, status);
@@ -190,6 +194,36 @@ void add_bench(CLI::App& app, int& status) {
       ->check(CLI::Range(1, 100'000'000));
   command.add_flag("--json", options.json, "Print one JSON object");
   command.footer("Example:\n  facetrackd bench detect clip.mp4 --model frontalface_default --json");
+}
+
+void add_bench_track(CLI::App& bench, int& status) {
+  auto [command, options] =
+      add_command(bench, "track", "Face updates a second, without decoding and scanning", bench_track_command, status);
+  add_tracking_options(command, options.camera);
+  command.add_flag("--json", options.json, "Print one JSON object");
+  command.footer("Example:\n  facetrackd bench track clip.mp4");
+}
+
+void add_bench_cameras(CLI::App& bench, int& status) {
+  auto [command, options] = add_command(
+      bench, "cameras", "The whole pipeline, with a looped file as many live cameras", bench_cameras_command, status);
+  command.add_option("--count", options.count, "How many cameras")->check(CLI::Range(1, 4096))->capture_default_str();
+  command.add_option("--seconds", options.seconds, "How long to measure")->check(CLI::Range(0.1, 3600.0))->capture_default_str();
+  command.add_option("--warm-up", options.warm_up, "Seconds to wait once all cameras are online")->check(CLI::Range(0.0, 3600.0))->capture_default_str();
+  add_choice(command, "--decoder", kDecoderNames, options.decoder, "Where video is decoded");
+  command.add_flag("--unpaced", options.unpaced, "Read as fast as possible, to find the ceiling");
+  add_tracking_options(command, options.camera);
+  command.add_flag("--json", options.json, "Print one JSON object");
+  command.footer("Example:\n  facetrackd bench cameras clip.mp4 --count 16 --min-size 64");
+}
+
+void add_bench(CLI::App& app, int& status) {
+  CLI::App& bench = *app.add_subcommand("bench", "Measure speed");
+  bench.require_subcommand(1);
+  bench.footer("Example:\n  facetrackd bench detect clip.mp4");
+  add_bench_detect(bench, status);
+  add_bench_track(bench, status);
+  add_bench_cameras(bench, status);
 }
 
 }  // namespace

@@ -26,6 +26,12 @@ class UsageError : public std::runtime_error {
 struct EngineOptions {
   std::optional<BackendChoice> backend;
   std::optional<int> threads;
+  std::vector<int> devices;
+
+  EngineSettings over(const EngineSettings& base) const {
+    return {backend.value_or(base.backend), threads.value_or(base.threads),
+            devices.empty() ? base.devices : devices};
+  }
 };
 
 struct RunOptions {
@@ -81,12 +87,29 @@ struct BenchDetectOptions {
   bool json = false;
 };
 
+struct BenchTrackOptions {
+  CameraOptions camera;
+  bool json = false;
+};
+
+struct BenchCamerasOptions {
+  CameraOptions camera;
+  int count = 1;
+  double seconds = 60;
+  double warm_up = 10;
+  DecoderChoice decoder = DecoderChoice::kAuto;
+  bool unpaced = false;
+  bool json = false;
+};
+
 int run_command(const RunOptions& options);
 int check_command(const std::filesystem::path& config);
 int detect_command(const DetectOptions& options);
 int track_command(const TrackOptions& options);
 int calibrate_command(const CalibrateOptions& options);
 int bench_detect_command(const BenchDetectOptions& options);
+int bench_track_command(const BenchTrackOptions& options);
+int bench_cameras_command(const BenchCamerasOptions& options);
 
 /// Parses the arguments and runs the command that they name.
 int run_command_line(int argc, const char* const* argv);

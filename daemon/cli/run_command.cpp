@@ -23,8 +23,7 @@ Settings settings_for(const RunOptions& options) {
   }
   Settings settings = options.config.empty() ? settings_for_sources(options.sources)
                                              : load_settings(options.config);
-  settings.backend = options.engine.backend.value_or(settings.backend);
-  settings.threads = options.engine.threads.value_or(settings.threads);
+  settings.engine = options.engine.over(settings.engine);
   settings.preview_window |= options.preview;
   for (CameraSettings& camera : settings.cameras) {
     camera.source.pace |= options.pace && camera.source.kind == SourceKind::kFile;
@@ -47,7 +46,7 @@ bool show(PreviewWindow& window, const Views& views) {
 int run_command(const RunOptions& options) {
   const StopSignals signals;
   const Settings settings = settings_for(options);
-  const std::unique_ptr<Backend> backend = open_backend(settings.backend, settings.threads);
+  const std::unique_ptr<Backend> backend = open_backend(settings.engine, Waiting::kSleep);
   std::optional<EventWriter> events;
   if (settings.events) {
     events.emplace(settings.instance, *settings.events);

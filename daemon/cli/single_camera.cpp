@@ -68,8 +68,7 @@ VideoFacts facts_of(const SourceSettings& source) {
 
 bool watch(PipelineCamera camera, const EngineOptions& engine,
            const std::function<bool()>& should_stop) {
-  const int threads = engine.threads.value_or(0);
-  const auto backend = open_backend(engine.backend.value_or(BackendChoice::kAuto), threads);
+  const auto backend = open_backend(engine.over({}), Waiting::kSleep);
   Pipeline pipeline(*backend, {std::move(camera)});
   while (!pipeline.wait_for(std::chrono::milliseconds(25))) {
     if (should_stop()) {

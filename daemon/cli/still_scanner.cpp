@@ -19,7 +19,7 @@ StillScanner::StillScanner(const ScanOptions& options) : equalize_(options.equal
     throw UsageError("--max-size is smaller than --min-size");
   }
   auto cascade = std::make_shared<const Cascade>(read_cascade(find_model(options.model)));
-  backend_ = open_backend(options.engine.backend.value_or(BackendChoice::kAuto), options.engine.threads.value_or(0));
+  backend_ = open_backend(options.engine.over({}), Waiting::kSpin);
   detector_ = backend_->make_detector(std::move(cascade), scan);
   threads_ = backend_->parallelism().scanning_threads;
 }

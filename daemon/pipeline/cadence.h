@@ -11,10 +11,11 @@ class Cadence {
   bool is_due(double time) const { return time + kRounding >= next_; }
 
   /// Picks the frame at `time`. After a gap, the rhythm starts again instead of catching up.
-  void pick(double time) {
-    next_ += interval_;
+  /// The next pick waits `stretch` intervals.
+  void pick(double time, double stretch = 1) {
+    next_ += stretch * interval_;
     if (is_due(time)) {
-      next_ = time + interval_;
+      next_ = time + stretch * interval_;
     }
   }
 

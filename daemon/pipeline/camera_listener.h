@@ -15,6 +15,7 @@ struct FrameStamp {
   double stream_time = 0;
   std::chrono::system_clock::time_point arrived;
   Size size;
+  bool is_scanned = false;
 };
 
 /// Hears what happens to one camera: in order, one call at a time, on any of the pipeline's

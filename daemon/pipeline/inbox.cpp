@@ -8,17 +8,17 @@ namespace {
 
 bool is_ready(const Arrival& arrival) {
   const WaitingFrame* frame = frame_in(arrival);
-  return frame == nullptr || !frame->is_scanned || frame->detections.has_value();
+  return frame == nullptr || !frame->stamp.is_scanned || frame->detections.has_value();
 }
 
 bool is_expendable(const Arrival& arrival) {
   const WaitingFrame* frame = frame_in(arrival);
-  return frame != nullptr && !frame->is_scanned;
+  return frame != nullptr && !frame->stamp.is_scanned;
 }
 
 }  // namespace
 
-bool Inbox::push(Lane& lane, Arrival arrival) {
+Inbox::Pushed Inbox::push(Lane& lane, Arrival arrival) {
   std::unique_lock lock(mutex_);
   bool lost = false;
   if (lane.is_live_ && lane.arrivals_.size() >= kLaneCapacity) {
@@ -34,7 +34,7 @@ bool Inbox::push(Lane& lane, Arrival arrival) {
     lane.arrivals_.push_back(std::move(arrival));
     offer(lane);
   }
-  return lost;
+  return {lost, lane.arrivals_.size()};
 }
 
 void Inbox::complete_scan(Lane& lane, WaitingFrame& frame, std::vector<Detection> detections) {

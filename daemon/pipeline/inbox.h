@@ -22,8 +22,7 @@ struct WaitingFrame {
   FrameStamp stamp;
   VideoFrame picture;
   std::shared_ptr<const Frame> luma;
-  bool is_scanned = false;  ///< then it waits for its detections
-  std::optional<std::vector<Detection>> detections;
+  std::optional<std::vector<Detection>> detections;  ///< which a scanned frame waits for
 };
 
 struct WentOffline {
@@ -70,9 +69,13 @@ class Inbox {
     Arrival arrival;
   };
 
+  struct Pushed {
+    bool lost_a_frame = false;
+    std::size_t waiting = 0;  ///< arrivals in the lane
+  };
+
   /// When the lane is full a file waits, and a live camera loses its oldest unscanned frame.
-  /// Returns whether a frame was lost.
-  bool push(Lane& lane, Arrival arrival);
+  Pushed push(Lane& lane, Arrival arrival);
 
   void complete_scan(Lane& lane, WaitingFrame& frame, std::vector<Detection> detections);
 

@@ -2,9 +2,25 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace facetrackd {
+namespace {
+
+// Signs of overload, which come well before a frame has to be dropped.
+constexpr std::chrono::milliseconds kLongestWaitForScan(100);
+constexpr std::chrono::milliseconds kLongestDecoding(400);
+
+/// In scans a second.
+double load_per_pixel(const DetectorSettings& detector) {
+  constexpr double kUsualFrameRate = 25;
+  constexpr double kDecodingLoad = 10;
+  return kDecodingLoad +
+         std::min(detector.rate, kUsualFrameRate) * static_cast<double>(detector.models.size());
+}
+
+}  // namespace
 
 Intake::Intake(const CameraSettings& camera, std::shared_ptr<const Detector> detector, double phase,
                bool keeps_pictures, Inbox::Lane& lane, IntakeServices services)
@@ -14,7 +30,29 @@ Intake::Intake(const CameraSettings& camera, std::shared_ptr<const Detector> det
       keeps_pictures_(keeps_pictures),
       lane_(lane),
       services_(std::move(services)),
+      load_per_pixel_(load_per_pixel(camera.detector)),
       scans_(camera.detector.rate, is_live_ ? phase : 0) {}
+
+std::shared_ptr<Inlet> Intake::inlet(Size size) {
+  constexpr Size kUsualSize{1920, 1080};
+  try {
+    if (!inlet_) {
+      const auto pixels = static_cast<double>((size.area() > 0 ? size : kUsualSize).area());
+      inlet_ = services_.backend.open_inlet(load_per_pixel_ * pixels);
+    }
+  } catch (const BackendError&) {
+    // The feed would take it for the camera's fault, and try for ever.
+    services_.fail(std::current_exception());
+    throw;
+  }
+  return inlet_;
+}
+
+void Intake::on_software_decoding(std::string_view kind) {
+  if (!std::exchange(has_told_of_software_, true)) {
+    spdlog::warn("camera {}: NVDEC cannot decode {} here, so the CPU does", name_, kind);
+  }
+}
 
 void Intake::on_frame(FeedFrame frame) {
   try {
@@ -25,6 +63,7 @@ void Intake::on_frame(FeedFrame frame) {
 }
 
 void Intake::on_offline(std::string_view reason) {
+  inlet_.reset();
   services_.inbox.push(lane_, WentOffline{std::string(reason)});
 }
 
@@ -35,22 +74,23 @@ void Intake::on_finished(bool failed) {
 void Intake::accept(FeedFrame frame) {
   const Size size = frame.picture.size();
   const auto waiting = std::make_shared<WaitingFrame>();
-  waiting->stamp = {frame.number, frame.stream_time, frame.arrived, size};
-  waiting->luma =
-      services_.backend.make_frame(size, [&](GreySpan to) { frame.picture.write_luma(to); });
+  waiting->luma = frame.picture.luma_through(*inlet(size));
+  waiting->stamp = {frame.number, frame.stream_time, frame.arrived, size, should_scan(frame.stream_time)};
   if (keeps_pictures_) {
     waiting->picture = std::move(frame.picture);
   }
-  waiting->is_scanned = should_scan(frame.stream_time);
-  if (waiting->is_scanned) {
+  if (waiting->stamp.is_scanned) {
     ++scans_in_flight_;
-    services_.scanners.submit([this, weak = std::weak_ptr(waiting)] { scan(weak); });
+    services_.scanners.submit([this, weak = std::weak_ptr(waiting), asked = ScanGovernor::Clock::now()] { scan(weak, asked); });
   }
-  if (services_.inbox.push(lane_, waiting)) {
-    dropped_.add(1);
+  const Inbox::Pushed pushed = services_.inbox.push(lane_, waiting);
+  if (is_live_) {
+    const bool is_late = std::chrono::system_clock::now() - frame.arrived > kLongestDecoding;
+    services_.governor.report(is_late || pushed.waiting > Inbox::kLaneCapacity / 2);
   }
+  dropped_.add(frame.skipped + (pushed.lost_a_frame ? 1 : 0));
   if (const std::size_t count = dropped_.take_report(); count > 0) {
-    spdlog::warn("camera {}: tracking is behind; frames dropped: {}", name_, count);
+    spdlog::warn("camera {}: cannot keep up; frames dropped: {}", name_, count);
   }
 }
 
@@ -60,11 +100,14 @@ bool Intake::should_scan(double time) {
   if (!scans_.is_due(time) || (is_live_ && scans_in_flight_ > 0)) {
     return false;
   }
-  scans_.pick(time);
+  scans_.pick(time, is_live_ ? services_.governor.stretch() : 1);
   return true;
 }
 
-void Intake::scan(const std::weak_ptr<WaitingFrame>& waiting) {
+void Intake::scan(const std::weak_ptr<WaitingFrame>& waiting, ScanGovernor::Clock::time_point asked) {
+  if (is_live_) {
+    services_.governor.report(ScanGovernor::Clock::now() - asked > kLongestWaitForScan);
+  }
   try {
     // A frame that was discarded at shutdown needs no scan.
     if (const std::shared_ptr<WaitingFrame> frame = waiting.lock()) {

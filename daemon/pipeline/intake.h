@@ -8,6 +8,7 @@
 #include "daemon/outputs/loss_counter.h"
 #include "daemon/pipeline/cadence.h"
 #include "daemon/pipeline/inbox.h"
+#include "daemon/pipeline/scan_governor.h"
 #include "daemon/pipeline/thread_pool.h"
 #include "daemon/video/feed.h"
 #include "tracking/backend.h"
@@ -19,25 +20,31 @@ struct IntakeServices {
   Backend& backend;
   Inbox& inbox;
   ThreadPool& scanners;
+  ScanGovernor& governor;
   std::function<void(std::exception_ptr)> fail;  ///< stops the pipeline
 };
 
 /// Takes one feed's frames: hands the luma to the back end, starts the scans, and queues the rest.
-class Intake final : public FeedListener {
+class Intake final : public FeedListener, private FrameConsumer {
  public:
   /// `phase`, from 0 to 1, staggers a live camera's scans against the others'.
   Intake(const CameraSettings& camera, std::shared_ptr<const Detector> detector, double phase,
          bool keeps_pictures, Inbox::Lane& lane, IntakeServices services);
 
+  FrameConsumer* consumer() override { return this; }
   void on_online() override {}
   void on_frame(FeedFrame frame) override;
   void on_offline(std::string_view reason) override;
   void on_finished(bool failed) override;
 
  private:
+  std::shared_ptr<Inlet> inlet(Size size) override;
+  bool keeps_pictures() const override { return keeps_pictures_; }
+  void on_software_decoding(std::string_view kind) override;
+
   void accept(FeedFrame frame);
   bool should_scan(double time);
-  void scan(const std::weak_ptr<WaitingFrame>& waiting);
+  void scan(const std::weak_ptr<WaitingFrame>& waiting, ScanGovernor::Clock::time_point asked);
 
   std::string name_;
   bool is_live_;
@@ -45,6 +52,9 @@ class Intake final : public FeedListener {
   bool keeps_pictures_;
   Inbox::Lane& lane_;
   IntakeServices services_;
+  double load_per_pixel_;
+  std::shared_ptr<Inlet> inlet_;  ///< of this connection
+  bool has_told_of_software_ = false;
   Cadence scans_;
   std::atomic<int> scans_in_flight_ = 0;
   LossCounter dropped_{std::chrono::seconds(10)};

@@ -2,38 +2,45 @@
 
 #include <spdlog/spdlog.h>
 
+#include <utility>
+
 #include "gpu/cuda_backend.h"
+#include "tracking/spread_backend.h"
 
 namespace facetrackd {
 namespace {
 
-std::unique_ptr<Backend> best_backend(int threads) {
-  try {
-    return make_cuda_backend({.threads = threads});
-  } catch (const BackendError& error) {
-    spdlog::info("not using CUDA: {}", error.what());
-    return make_cpu_backend(threads);
+std::unique_ptr<Backend> open_gpus(const EngineSettings& settings, Waiting waiting) {
+  std::vector<std::unique_ptr<Backend>> gpus;
+  for (const int device : settings.devices.empty() ? std::vector{0} : settings.devices) {
+    gpus.push_back(make_cuda_backend(
+        {.device = device, .threads = settings.threads, .sleeps = waiting == Waiting::kSleep}));
   }
+  return spread_over(std::move(gpus));
 }
 
-std::unique_ptr<Backend> make_backend(BackendChoice choice, int threads) {
-  switch (choice) {
-    case BackendChoice::kCuda:
-      return make_cuda_backend({.threads = threads});
-    case BackendChoice::kCpu:
-      return make_cpu_backend(threads);
-    case BackendChoice::kReference:
-      return make_reference_backend(threads);
-    case BackendChoice::kAuto:
-      break;
+std::unique_ptr<Backend> make_backend(const EngineSettings& settings, Waiting waiting) {
+  if (settings.backend == BackendChoice::kCpu) {
+    return make_cpu_backend(settings.threads);
   }
-  return best_backend(threads);
+  if (settings.backend == BackendChoice::kReference) {
+    return make_reference_backend(settings.threads);
+  }
+  try {
+    return open_gpus(settings, waiting);
+  } catch (const BackendError& error) {
+    if (settings.backend == BackendChoice::kCuda || !settings.devices.empty()) {
+      throw;
+    }
+    spdlog::info("not using CUDA: {}", error.what());
+    return make_cpu_backend(settings.threads);
+  }
 }
 
 }  // namespace
 
-std::unique_ptr<Backend> open_backend(BackendChoice choice, int threads) {
-  std::unique_ptr<Backend> backend = make_backend(choice, threads);
+std::unique_ptr<Backend> open_backend(const EngineSettings& settings, Waiting waiting) {
+  std::unique_ptr<Backend> backend = make_backend(settings, waiting);
   spdlog::info("back end: {}", backend->description());
   return backend;
 }

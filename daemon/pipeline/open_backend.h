@@ -7,8 +7,11 @@
 
 namespace facetrackd {
 
+/// How threads wait for a GPU: spinning saves time, and sleeping saves cores.
+enum class Waiting { kSpin, kSleep };
+
 /// Logs which back end it opened, and for `auto` why. A named one that is missing throws
-/// BackendError. `threads` of 0 suits the back end.
-std::unique_ptr<Backend> open_backend(BackendChoice choice, int threads);
+/// BackendError.
+std::unique_ptr<Backend> open_backend(const EngineSettings& settings, Waiting waiting);
 
 }  // namespace facetrackd

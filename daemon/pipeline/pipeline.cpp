@@ -24,7 +24,7 @@ Pipeline::Camera::Camera(PipelineCamera camera, DetectorSet& detectors,
 
 Pipeline::Pipeline(Backend& backend, std::vector<PipelineCamera> cameras)
     : scanners_(backend.parallelism().scanning_threads) {
-  const IntakeServices services{backend, inbox_, scanners_,
+  const IntakeServices services{backend, inbox_, scanners_, governor_,
                                 [this](std::exception_ptr error) { fail(std::move(error)); }};
   DetectorSet detectors(backend);
   for (PipelineCamera& camera : cameras) {

@@ -66,6 +66,7 @@ class Pipeline {
   bool any_failed_ = false;
   std::exception_ptr error_;
   Inbox inbox_;
+  ScanGovernor governor_;
   std::list<Camera> cameras_;
   // The threads come last, so that they are gone before what they use.
   ThreadPool scanners_;

@@ -32,6 +32,9 @@ class Demuxer {
   /// Fills `packet`, or returns false at the end.
   bool read(AVPacket& packet);
 
+  /// After the end of a sound file: goes back to its first packet, if that can be done exactly.
+  bool read_from_start(AVPacket& packet);
+
   /// After the end: whether a file stopped short of the length it declares, or became unreadable.
   bool ended_early() const;
 
@@ -58,6 +61,11 @@ class Demuxer {
   AVStream* video_ = nullptr;
   double frame_rate_ = 0;
   double seconds_read_ = 0;
+  struct PacketPlace {
+    std::int64_t time;
+    std::int64_t byte;
+  };
+  std::optional<PacketPlace> first_packet_;
   bool unreadable_ = false;
 };
 

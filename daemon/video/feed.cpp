@@ -3,12 +3,11 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <condition_variable>
-#include <mutex>
 #include <random>
 #include <utility>
 
 #include "daemon/video/frame_clock.h"
+#include "daemon/video/sleep.h"
 
 namespace facetrackd {
 namespace {
@@ -108,7 +107,7 @@ class Supervisor {
         back_off = timing_.first_retry;
       }
       go_offline(ending.fault);
-      sleep(back_off * jitter(random));
+      sleep_unless_stopped(back_off * jitter(random), stop_);
       back_off = std::min<Seconds>(2 * back_off, timing_.longest_retry);
     }
     return true;
@@ -116,7 +115,7 @@ class Supervisor {
 
   Ending play_once() {
     std::unique_ptr<Source> source;
-    if (auto failure = attempt([&] { source = open_source(settings_, stop_, timing_.timeouts); })) {
+    if (auto failure = attempt([&] { source = open_source(settings_, stop_, timing_.timeouts, listener_.consumer()); })) {
       return *failure;
     }
     for (bool first = true;; first = false) {
@@ -132,49 +131,39 @@ class Supervisor {
         start_timeline(source->frame_rate());
       }
       stream_time_ = time_offset_ + frame->time;
-      if (is_file() && settings_.pace) {
-        sleep(Seconds(stream_time_) - (Clock::now() - first_arrival_));
-      }
       if (stop_.stop_requested()) {
         return {SourceFault::kShutdown, "stopped"};
       }
-      deliver(std::move(frame->picture));
+      deliver(*std::move(frame));
     }
   }
 
   /// A loop follows on without a gap, whereas an outage takes the time it took.
   void start_timeline(double frame_rate) {
     if (number_ == 0) {
-      first_arrival_ = Clock::now();
       return;
     }
     const double outage = is_file() ? 0 : Seconds(Clock::now() - last_arrival_).count();
     time_offset_ = stream_time_ + std::max(outage, frame_interval(frame_rate));
   }
 
-  void deliver(VideoFrame picture) {
-    const auto arrived = std::chrono::system_clock::now();
+  void deliver(TimedFrame frame) {
+    const auto arrived = std::chrono::system_clock::now() - frame.age;
     last_arrival_ = Clock::now();
     if (state_ != State::kOnline) {
       spdlog::info("camera {} is online: {}, {}x{}", camera_, describe(settings_),
-                   picture.size().width, picture.size().height);
+                   frame.picture.size().width, frame.picture.size().height);
       state_ = State::kOnline;
       online_since_ = last_arrival_;
       listener_.on_online();
     }
-    listener_.on_frame({std::move(picture), ++number_, stream_time_, arrived});
+    listener_.on_frame({std::move(frame.picture), ++number_, stream_time_, arrived, frame.skipped});
   }
 
   void go_offline(SourceFault fault) {
     if (std::exchange(state_, State::kOffline) != State::kOffline) {
       listener_.on_offline(reason_word(fault));
     }
-  }
-
-  void sleep(Seconds time) const {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, stop_, time, [] { return false; });
   }
 
   std::string camera_;
@@ -186,7 +175,6 @@ class Supervisor {
   std::int64_t number_ = 0;
   double stream_time_ = 0;
   double time_offset_ = 0;  ///< the stream time of this opening's first frame
-  Clock::time_point first_arrival_;
   Clock::time_point last_arrival_;
   Clock::time_point online_since_;
 };

@@ -18,12 +18,16 @@ struct FeedFrame {
   std::int64_t number = 0;  ///< from 1
   double stream_time = 0;   ///< seconds from 0, strictly increasing
   std::chrono::system_clock::time_point arrived;
+  int skipped = 0;  ///< as TimedFrame's
 };
 
 /// Called on the feed's thread. If a call throws, the feed logs it and finishes as failed.
 class FeedListener {
  public:
   virtual ~FeedListener() = default;
+
+  /// Without one, decoding is in software.
+  virtual FrameConsumer* consumer() { return nullptr; }
 
   /// Just before the first frame of a connection.
   virtual void on_online() = 0;

@@ -23,6 +23,9 @@ ColourSpan colour_pixels(const AVFrame& frame) {
 }
 
 bool is_full_range(const AVFrame& frame) {
+  if (frame.format == AV_PIX_FMT_CUDA) {
+    return frame.color_range == AVCOL_RANGE_JPEG;
+  }
   const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
   if ((layout.flags & AV_PIX_FMT_FLAG_RGB) != 0 ||
       std::string_view(layout.name).starts_with("yuvj")) {

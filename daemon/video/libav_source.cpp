@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <thread>
@@ -14,6 +15,8 @@
 #include "daemon/video/demuxer.h"
 #include "daemon/video/frame_clock.h"
 #include "daemon/video/libav.h"
+#include "daemon/video/hardware_decoding.h"
+#include "daemon/video/packet_stream.h"
 
 namespace facetrackd {
 namespace {
@@ -60,7 +63,13 @@ Orientation orientation_of(const AVStream& stream) {
   return matrix != nullptr ? orientation_of(matrix) : Orientation{};
 }
 
-libav::Owned<AVCodecContext> open_decoder(const Demuxer& input, int threads) {
+[[noreturn]] void refuse_codec(const Demuxer& input, int code) {
+  throw SourceError(SourceFault::kBadData, input.name(),
+                    fmt::format("cannot decode {}: {}",
+                                avcodec_get_name(input.video().codecpar->codec_id), libav::error_text(code)));
+}
+
+libav::Owned<AVCodecContext> make_decoder(const Demuxer& input) {
   const AVCodecParameters& parameters = *input.video().codecpar;
   const AVCodec* codec = avcodec_find_decoder(parameters.codec_id);
   if (codec == nullptr) {
@@ -69,32 +78,34 @@ libav::Owned<AVCodecContext> open_decoder(const Demuxer& input, int threads) {
         fmt::format("no decoder for codec {}", avcodec_get_name(parameters.codec_id)));
   }
   libav::Owned<AVCodecContext> decoder = libav::own(avcodec_alloc_context3(codec));
-  int code = avcodec_parameters_to_context(decoder.get(), &parameters);
-  if (code >= 0) {
-    decoder->pkt_timebase = input.video().time_base;
-    decoder->max_pixels = libav::kMaxDecodedPixels;
-    decoder->thread_count =
-        std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, threads);
-    // Without this, a crop at the left edge is shortened to keep rows aligned.
-    decoder->flags |= AV_CODEC_FLAG_UNALIGNED;
-    code = avcodec_open2(decoder.get(), codec, nullptr);
+  if (const int code = avcodec_parameters_to_context(decoder.get(), &parameters); code < 0) {
+    refuse_codec(input, code);
   }
-  if (code < 0) {
-    throw SourceError(SourceFault::kBadData, input.name(),
-                      fmt::format("cannot decode {}: {}", codec->name, libav::error_text(code)));
-  }
+  decoder->pkt_timebase = input.video().time_base;
+  decoder->max_pixels = libav::kMaxDecodedPixels;
+  // Without this, a crop at the left edge is shortened to keep rows aligned.
+  decoder->flags |= AV_CODEC_FLAG_UNALIGNED;
   return decoder;
 }
 
 class LibavSource final : public Source {
  public:
-  LibavSource(const SourceSettings& settings, std::stop_token stop, const SourceTimeouts& timeouts)
+  LibavSource(const SourceSettings& settings, const std::stop_token& stop,
+              const SourceTimeouts& timeouts, FrameConsumer* consumer)
       : timeouts_(timeouts),
         is_file_(settings.kind == SourceKind::kFile),
-        input_(settings, std::move(stop), timeouts),
-        decoder_(
-            open_decoder(input_, settings.is_live() ? kLiveDecoderThreads : kFileDecoderThreads)),
-        orientation_(orientation_of(input_.video())) {}
+        input_(settings, stop, timeouts),
+        packets_(input_, settings, stop),
+        decoder_(make_decoder(input_)),
+        hardware_(*decoder_, settings.decoder, consumer),
+        orientation_(orientation_of(input_.video())) {
+    const int threads = settings.is_live() ? kLiveDecoderThreads : kFileDecoderThreads;
+    const auto cores = static_cast<int>(std::thread::hardware_concurrency());
+    decoder_->thread_count = hardware_.is_attached() ? 1 : std::clamp(cores, 1, threads);
+    if (const int code = avcodec_open2(decoder_.get(), nullptr, nullptr); code < 0) {
+      refuse_codec(input_, code);
+    }
+  }
 
   std::optional<TimedFrame> read() override {
     input_.set_deadline(started_ ? timeouts_.read : timeouts_.first_frame,
@@ -105,11 +116,13 @@ class LibavSource final : public Source {
       return std::nullopt;
     }
     started_ = true;
+    packets_.note_frame();
     const double time = clock_.next(timestamp_of(*frame), frame_rate());
     const AVFrameSideData* tag = av_frame_get_side_data(frame.get(), AV_FRAME_DATA_DISPLAYMATRIX);
     const Orientation orientation = tag != nullptr ? orientation_of(tag->data) : orientation_;
     try {
-      return TimedFrame{VideoFrame(std::move(frame), orientation), time};
+      return TimedFrame{VideoFrame(hardware_.finish(std::move(frame)), orientation), time,
+                        Clock::now() - (draining_ ? packets_.due() : dues_.front()), packets_.take_skipped()};
     } catch (const std::invalid_argument& error) {
       throw SourceError(SourceFault::kBadData, input_.name(), error.what());
     }
@@ -153,9 +166,14 @@ class LibavSource final : public Source {
   }
 
   void feed_decoder() {
-    draining_ = !input_.read(*packet_);
+    draining_ = !packets_.read(*packet_);
     if (!draining_ && packet_->size == 0) {
       return;  // a decoder would take an empty packet for the end
+    }
+    dues_.push_back(packets_.due());
+    const bool overlaps_frames = (decoder_->active_thread_type & FF_THREAD_FRAME) != 0;
+    if (std::ssize(dues_) > (overlaps_frames ? decoder_->thread_count : 1)) {
+      dues_.pop_front();
     }
     const int code = avcodec_send_packet(decoder_.get(), draining_ ? nullptr : packet_.get());
     if (code < 0 || (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0) {
@@ -195,7 +213,10 @@ class LibavSource final : public Source {
   SourceTimeouts timeouts_;
   bool is_file_;
   Demuxer input_;
+  PacketStream packets_;
   libav::Owned<AVCodecContext> decoder_;
+  HardwareDecoding hardware_;
+  std::deque<Clock::time_point> dues_;  ///< of the packets that the decoder's threads are working on
   libav::Owned<AVPacket> packet_ = libav::own(av_packet_alloc());
   Orientation orientation_;
   FrameClock clock_;
@@ -206,9 +227,8 @@ class LibavSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_libav_source(const SourceSettings& settings, std::stop_token stop,
-                                          const SourceTimeouts& timeouts) {
-  return std::make_unique<LibavSource>(settings, std::move(stop), timeouts);
+std::unique_ptr<Source> open_libav_source(const SourceSettings& settings, const std::stop_token& stop, const SourceTimeouts& timeouts, FrameConsumer* consumer) {
+  return std::make_unique<LibavSource>(settings, stop, timeouts, consumer);
 }
 
 }  // namespace facetrackd

@@ -13,14 +13,6 @@
 namespace facetrackd {
 namespace {
 
-/// The table from 16..235 to 0..255, rounded to nearest. It is written as 16-bit arithmetic because
-/// compilers vectorise that, and cannot vectorise a look-up.
-constexpr std::uint8_t widen(std::uint8_t level) {
-  const std::uint8_t above_black = std::clamp<std::uint8_t>(level, 16, 235) - 16;
-  const std::uint16_t scaled = above_black * 255 + 109;
-  return scaled / 219;
-}
-
 const std::uint8_t* row_of(const AVFrame& frame, const AVComponentDescriptor& component, int y) {
   return frame.data[component.plane] + std::ptrdiff_t{y} * frame.linesize[component.plane] +
          component.offset;
@@ -49,7 +41,7 @@ void copy_luma_plane(const AVFrame& frame, const AVComponentDescriptor& luma, Gr
     if (full_range) {
       std::ranges::copy(from, to.row(y));
     } else {
-      std::ranges::transform(from, to.row(y), [](std::uint8_t level) { return widen(level); });
+      std::ranges::transform(from, to.row(y), [](std::uint8_t level) { return full_range_of(level); });
     }
   }
 }
@@ -81,7 +73,7 @@ void unpack_luma(const AVFrame& frame, const AVPixFmtDescriptor& layout, GreySpa
       std::ranges::transform(row, to.row(y), [=](int level) { return level >> extra_bits; });
     } else {
       std::ranges::transform(row, to.row(y), [=](int level) {
-        return widen(std::min((level + half) >> extra_bits, 255));
+        return full_range_of(std::min((level + half) >> extra_bits, 255));
       });
     }
   }

@@ -4,8 +4,8 @@
 #include <span>
 #include <streambuf>
 
-#include "daemon/video/orientation.h"
 #include "detection/image.h"
+#include "detection/orientation.h"
 
 // The decoders behind read_picture. They throw standard exceptions that name only the cause.
 

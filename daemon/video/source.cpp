@@ -38,11 +38,11 @@ SourceError::SourceError(SourceFault fault, std::string_view source, std::string
     : std::runtime_error(fmt::format("{}: {}", source, cause)), fault_(fault) {}
 
 std::unique_ptr<Source> open_source(const SourceSettings& settings, std::stop_token stop,
-                                    const SourceTimeouts& timeouts) {
+                                    const SourceTimeouts& timeouts, FrameConsumer* consumer) {
   if (settings.kind == SourceKind::kDevice || settings.kind == SourceKind::kGstreamer) {
     return open_capture_source(settings, std::move(stop), timeouts);
   }
-  return open_libav_source(settings, std::move(stop), timeouts);
+  return open_libav_source(settings, stop, timeouts, consumer);
 }
 
 std::string describe(const SourceSettings& settings) {

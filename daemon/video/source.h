@@ -43,6 +43,24 @@ class SourceError : public std::runtime_error {
 struct TimedFrame {
   VideoFrame picture;
   double time = 0;  ///< seconds from the source's first frame, strictly increasing
+  /// Since the packet that completed it was due: the time spent in queues and in the decoder.
+  std::chrono::nanoseconds age{};
+  int skipped = 0;  ///< frames before it that a late decoder left out
+};
+
+/// Whoever takes a source's frames, for the sake of decoding them where they are needed.
+class FrameConsumer {
+ public:
+  virtual ~FrameConsumer() = default;
+
+  /// Where this connection's frames go. The size is 0x0 if it is not yet known.
+  virtual std::shared_ptr<Inlet> inlet(Size size) = 0;
+
+  /// Otherwise each picture is let go before the next is read.
+  virtual bool keeps_pictures() const = 0;
+
+  /// NVDEC was wanted, and cannot decode this kind of video.
+  virtual void on_software_decoding(std::string_view kind) = 0;
 };
 
 /// One opening of a file, or one connection to a camera. For one thread at a time.
@@ -68,9 +86,10 @@ struct SourceTimeouts {
   std::chrono::milliseconds read = std::chrono::seconds(10);
 };
 
-/// Throws SourceError. `stop` interrupts this and every later read. `loop` and `pace` are for Feed.
+/// Throws SourceError. `stop` interrupts this and every later read. A file that loops may
+/// still end, and must then be opened again. Without a consumer, decoding is in software.
 std::unique_ptr<Source> open_source(const SourceSettings& settings, std::stop_token stop = {},
-                                    const SourceTimeouts& timeouts = {});
+                                    const SourceTimeouts& timeouts = {}, FrameConsumer* consumer = nullptr);
 
 /// The source's location with its secrets taken out, for logs and messages.
 std::string describe(const SourceSettings& settings);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "daemon/video/libav.h"
+#include "daemon/video/hardware_decoding.h"
 #include "daemon/video/luma.h"
 #include "daemon/video/scaler.h"
 
@@ -16,6 +17,18 @@ VideoFrame::VideoFrame(std::shared_ptr<const AVFrame> planes, Orientation orient
   check_image_size(size_);
 }
 
+std::shared_ptr<const AVFrame> VideoFrame::on_host() const {
+  return layout_on_gpu(*planes_) != nullptr ? download(*planes_) : planes_;
+}
+
+std::shared_ptr<const Frame> VideoFrame::luma_through(Inlet& inlet) const {
+  if (const AVPixFmtDescriptor* layout = planes_ ? layout_on_gpu(*planes_) : nullptr) {
+    return inlet.adopt({{planes_->data[0], orientation_.turn(size_), planes_->linesize[0]},
+                        layout->comp[0].depth > 8, libav::is_full_range(*planes_), orientation_});
+  }
+  return inlet.make_frame(size_, [this](GreySpan to) { write_luma(to); });
+}
+
 void VideoFrame::write_luma(GreySpan to) const {
   if (to.size != size_) {
     throw std::invalid_argument("the luma buffer does not have the frame's size");
@@ -24,11 +37,11 @@ void VideoFrame::write_luma(GreySpan to) const {
     return;
   }
   if (orientation_ == Orientation{}) {
-    extract_luma(*planes_, to);
+    extract_luma(*on_host(), to);
     return;
   }
   GreyImage stored(orientation_.turn(size_));
-  extract_luma(*planes_, stored.span());
+  extract_luma(*on_host(), stored.span());
   copy_upright(stored.view(), orientation_, to);
 }
 
@@ -39,7 +52,7 @@ void VideoFrame::write_colour(ColourSpan to) const {
   // Never straight into `to`: the scaler writes past the end of a row, and `to` may be a tile.
   const libav::Owned<AVFrame> scaled =
       libav::allocate_frame(orientation_.turn(to.size), AV_PIX_FMT_RGB32);
-  scale_frame(*planes_, *scaled);
+  scale_frame(*on_host(), *scaled);
   const ColourSpan stored = libav::colour_pixels(*scaled);
   copy_upright(ColourView{stored.pixels, stored.size, stored.stride}, orientation_, to);
 }

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "daemon/video/orientation.h"
-#include "detection/image.h"
+#include "detection/inlet.h"
+#include "detection/orientation.h"
 
 struct AVFrame;
 
@@ -25,10 +25,15 @@ class VideoFrame {
   /// Writes upright 8-bit full-range luma. Throws std::invalid_argument unless `to` has our size.
   void write_luma(GreySpan to) const;
 
+  /// That luma on the inlet's device. A picture that is on a GPU must be on that one.
+  std::shared_ptr<const Frame> luma_through(Inlet& inlet) const;
+
   /// Writes the upright picture, scaled to the size of `to`.
   void write_colour(ColourSpan to) const;
 
  private:
+  std::shared_ptr<const AVFrame> on_host() const;
+
   std::shared_ptr<const AVFrame> planes_;
   Orientation orientation_;
   Size size_;

@@ -77,7 +77,7 @@ std::vector<gpu::Hit> CudaDetector::find_hits(const DeviceLuma& luma, const Plan
   }
   workspace->spare_tables.reserve(cascade_->spare_words());
   workspace->first_hits.reserve(kCountEntries + kFirstHits);
-  ScanCounts counts{kUsualHits, 0, kUsualCandidates};
+  ScanCounts counts{kUsualHits, kUsualCandidates};
   do {
     workspace->hits.reserve(std::bit_ceil(kCountEntries + counts.hits));
     workspace->candidates.reserve(std::bit_ceil(counts.most_candidates));
@@ -95,12 +95,17 @@ std::vector<gpu::Hit> CudaDetector::find_hits(const DeviceLuma& luma, const Plan
 }
 
 std::vector<Detection> CudaDetector::detect(const Frame& frame) const {
+  device_.select();
   const std::shared_ptr<const Plan> plan = plan_for(frame.size());
   std::vector<Box> boxes;
+  static const bool xtime = std::getenv("XTIME"); auto t0 = std::chrono::steady_clock::now();
   for (const gpu::Hit& hit : find_hits(luma_of(frame), *plan)) {
     boxes.push_back(plan->levels[hit.level].box_at(hit.column, hit.row));
   }
-  return group_hits(std::move(boxes), settings_.min_neighbors, frame.size());
+  auto t1 = std::chrono::steady_clock::now();
+  auto r = group_hits(std::move(boxes), settings_.min_neighbors, frame.size());
+  if (xtime) fprintf(stderr, "XT %ld %ld\n", (t1-t0).count()/1000, (std::chrono::steady_clock::now()-t1).count()/1000);
+  return r;
 }
 
 }  // namespace facetrackd::cuda

@@ -44,6 +44,7 @@ class CudaDetector final : public Detector {
   ScanCounts scan(const DeviceLuma& luma, const Plan& plan, ScanWorkspace& workspace) const;
   std::vector<gpu::Hit> find_hits(const DeviceLuma& luma, const Plan& plan) const;
 
+  HomeDevice device_;
   std::shared_ptr<const DeviceCascade> cascade_;
   ScanSettings settings_;
   gpu::Pool<ScanWorkspace>& workspaces_;

@@ -10,6 +10,7 @@ std::vector<Match> CudaMatcher::match(std::span<const Search> searches) {
   if (count == 0) {
     return {};
   }
+  device_.select();
   const std::size_t room = std::bit_ceil(std::max<std::size_t>(count, 64));
   searches_.reserve(room);
   matches_.reserve(room);

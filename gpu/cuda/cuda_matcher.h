@@ -9,6 +9,7 @@ class CudaMatcher final : public Matcher {
   std::vector<Match> match(std::span<const Search> searches) override;
 
  private:
+  HomeDevice device_;
   /// Every camera's next frame waits for this, so it goes ahead of the scans.
   Stream stream_{Stream::Priority::kUrgent};
   DeviceBuffer<matching::Tables> tables_ = upload(std::span(&matching::tables(), 1));

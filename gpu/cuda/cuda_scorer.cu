@@ -71,6 +71,7 @@ class CudaScorer final : public WindowScorer {
   explicit CudaScorer(const Cascade& cascade) : cascade_(cascade, gpu::pack_cascade(cascade)), shape_(gpu::lone_window_shape(cascade)) {}
 
   std::vector<WindowScore> score(const Frame& frame, std::span<const Box> boxes) const override {
+    device_.select();
     const DeviceLuma luma = luma_of(frame);
     const auto work = workspaces_.lease();
     work->boxes.reserve(kBoxesAtOnce);
@@ -103,6 +104,7 @@ class CudaScorer final : public WindowScorer {
     DeviceBuffer<unsigned> tables;
   };
 
+  HomeDevice device_;
   ExactCascade cascade_;
   gpu::TileShape shape_;
   mutable gpu::Pool<Workspace> workspaces_{kMostCallers};

@@ -3,9 +3,19 @@
 #include <algorithm>
 #include <iterator>
 #include <utility>
-#include "gpu/tune.h"
+
+#include "gpu/cuda/luma_kernel.h"
 
 namespace facetrackd::cuda {
+namespace {
+
+bool is_pinned(const void* memory) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, memory), "examining a frame");
+  return attributes.type == cudaMemoryTypeHost;
+}
+
+}  // namespace
 
 class DeviceFrame final : public Frame {
  public:
@@ -32,6 +42,7 @@ DeviceLuma luma_of(const Frame& frame) {
 std::shared_ptr<const Frame> FrameUploader::upload(Size size,
                                                    const std::function<void(GreySpan)>& fill) {
   check_image_size(size);
+  device_.select();
   const auto channel = channels_.lease();
   channel->staging.reserve(size.area());
   fill({channel->staging.data(), size, size.width});
@@ -42,12 +53,18 @@ std::shared_ptr<const Frame> FrameUploader::upload(Size size,
 }
 
 std::shared_ptr<const Frame> FrameUploader::upload(GreyView luma) {
-  static const int kBandBytes = X("XBAND", 540) << 10;
+  constexpr int kBandBytes = 540 << 10;
   const auto [width, height] = luma.size;
   check_image_size(luma.size);
+  device_.select();
   const auto channel = channels_.lease();
-  channel->staging.reserve(luma.size.area());
   auto frame = std::make_shared<const DeviceFrame>(*this, luma.size);
+  if (luma.stride == width && is_pinned(luma.pixels)) {
+    channel->stream.copy(frame->pixels(), luma.pixels, luma.size.area());
+    channel->stream.wait();
+    return frame;
+  }
+  channel->staging.reserve(luma.size.area());
   const int band_rows = kBandBytes / width;
   for (int top = 0; top < height; top += band_rows) {
     const Size band{width, std::min(band_rows, height - top)};
@@ -56,6 +73,17 @@ std::shared_ptr<const Frame> FrameUploader::upload(GreyView luma) {
     channel->stream.copy(frame->pixels() + top * width, staged, band.area());
   }
   channel->stream.wait();
+  return frame;
+}
+
+std::shared_ptr<const Frame> FrameUploader::adopt(const DevicePicture& picture,
+                                                  const Stream& stream) {
+  const Size size = picture.orientation.turn(picture.bytes.size);
+  check_image_size(size);
+  device_.select();
+  auto frame = std::make_shared<const DeviceFrame>(*this, size);
+  extract_luma(picture, {frame->pixels(), size, size.width}, stream);
+  stream.wait();
   return frame;
 }
 

@@ -6,7 +6,7 @@
 #include <memory>
 #include <mutex>
 
-#include "detection/frame.h"
+#include "detection/inlet.h"
 #include "gpu/cuda/runtime.h"
 #include "gpu/pool.h"
 
@@ -29,8 +29,11 @@ class FrameUploader {
   /// The frame is complete, for every stream, when this returns.
   std::shared_ptr<const Frame> upload(Size size, const std::function<void(GreySpan)>& fill);
 
-  /// Likewise, but the first rows travel while the later ones are still being staged.
+  /// Likewise. Unless the pixels are pinned, the first rows travel while later ones are staged.
   std::shared_ptr<const Frame> upload(GreyView luma);
+
+  /// Likewise for a picture that `stream` is still writing.
+  std::shared_ptr<const Frame> adopt(const DevicePicture& picture, const Stream& stream);
 
  private:
   friend class DeviceFrame;
@@ -44,6 +47,7 @@ class FrameUploader {
   DeviceBuffer<std::uint8_t> take_memory(std::size_t bytes);
   void keep_memory(DeviceBuffer<std::uint8_t> memory);
 
+  HomeDevice device_;
   gpu::Pool<Channel> channels_{kChannels};
   std::mutex mutex_;
   std::deque<DeviceBuffer<std::uint8_t>> idle_;  ///< longest idle first

@@ -23,7 +23,7 @@ __global__ void __launch_bounds__(kResizeWarps* kLanes)
                   const PackedTap* taps, std::uint8_t* pixels, ScanCounts* counts) {
   if (blockIdx.x == 0 && threadIdx.x == 0) {
     *counts = pass.first_level == 0 ? ScanCounts{}
-                                    : ScanCounts{counts->hits, 0, counts->most_candidates};
+                                    : ScanCounts{counts->hits, counts->most_candidates};
   }
   const auto block = static_cast<int>(blockIdx.x);
   const PackedLevel level = levels[level_of<&PackedLevel::first_patch>(levels, pass, block)];

@@ -15,6 +15,18 @@ namespace facetrackd::cuda {
 /// Throws BackendError, saying what we were `doing`, unless `status` is success.
 void check(cudaError_t status, std::string_view doing);
 
+/// The device that was current at construction. Every thread must select it before using it.
+class HomeDevice {
+ public:
+  HomeDevice() { check(cudaGetDevice(&number_), "finding the GPU"); }
+
+  int number() const { return number_; }
+  void select() const { check(cudaSetDevice(number_), "selecting the GPU"); }
+
+ private:
+  int number_ = 0;
+};
+
 class Stream {
  public:
   enum class Priority { kNormal, kUrgent };

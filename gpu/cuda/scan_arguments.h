@@ -40,8 +40,9 @@ struct alignas(16) Candidate {
 /// Everything is counted, also what does not fit, so the host can grow the lists and scan again.
 struct ScanCounts {
   unsigned long long hits;
-  unsigned candidates;       ///< of this pass
   unsigned most_candidates;  ///< of any pass
+  unsigned candidates;       ///< of this pass
+  unsigned taken;            ///< of those, beyond each block's first
 };
 
 struct ScanLists {

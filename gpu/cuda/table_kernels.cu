@@ -100,8 +100,10 @@ __global__ void __launch_bounds__(kLanes) finish_candidates(const ScanArguments 
   if (blockIdx.x == 0 && threadIdx.x == 0) {
     lists.counts->most_candidates = max(lists.counts->most_candidates, count);
   }
-  for (unsigned index = blockIdx.x; index < min(count, lists.candidate_capacity);
-       index += gridDim.x) {
+  const auto take_next = [&] {
+    return __shfl_sync(kAllLanes, lane_index() == 0 ? gridDim.x + atomicAdd(&lists.counts->taken, 1) : 0, 0);
+  };
+  for (unsigned index = blockIdx.x; index < min(count, lists.candidate_capacity); index = take_next()) {
     const Candidate candidate = lists.candidates[index];
     const gpu::PackedLevel& level = args.levels[candidate.place.level];
     if (is_visited(args, level, candidate.place) &&

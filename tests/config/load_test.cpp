@@ -20,7 +20,7 @@ TEST_F(Load, OnlyCamerasAreRequired) {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size());
   EXPECT_EQ(settings.instance, host.data());
-  EXPECT_EQ(settings.backend, BackendChoice::kAuto);
+  EXPECT_EQ(settings.engine.backend, BackendChoice::kAuto);
   EXPECT_THAT(settings.events, testing::Optional(Field(&EventFileSettings::file, "-")));
   EXPECT_FALSE(settings.preview_window);
   const CameraSettings& door = settings.cameras.at(0);
@@ -57,8 +57,8 @@ tracker: {illumination: off, lost_timeout: 0.5, update_rate: 4}
 preview: {window: true}
 )");
   EXPECT_EQ(settings.instance, "shop-1");
-  EXPECT_EQ(settings.backend, BackendChoice::kReference);
-  EXPECT_EQ(settings.threads, 3);
+  EXPECT_EQ(settings.engine.backend, BackendChoice::kReference);
+  EXPECT_EQ(settings.engine.threads, 3);
   EXPECT_TRUE(settings.preview_window);
   const EventFileSettings events = settings.events.value_or(EventFileSettings{});
   EXPECT_EQ(events.file, folder.path() / "events.jsonl");
@@ -114,8 +114,8 @@ TEST_F(Load, TheKeyDecidesTheType) {
     const Settings settings = load(door_with("    username: u\n    password: " + password));
     EXPECT_EQ(settings.cameras.at(0).source.password, password);
   }
-  EXPECT_EQ(load(door_with("threads: 010")).threads, 10);
-  EXPECT_EQ(load(door_with("threads: \"4\"")).threads, 4);
+  EXPECT_EQ(load(door_with("threads: 010")).engine.threads, 10);
+  EXPECT_EQ(load(door_with("threads: \"4\"")).engine.threads, 4);
 }
 
 TEST_F(Load, HarmlessSpellingsJustWork) {
@@ -155,7 +155,7 @@ TEST_F(Load, VariablesAreExpandedOnceAfterParsing) {
   const Settings settings = load(door_with(
       "instance: <${FACETRACKD_TEST_TEXT}>$${X}\nthreads: ${FACETRACKD_TEST_NUMBER}  # ${UNSET}"));
   EXPECT_EQ(settings.instance, "<a: [#${B}>${X}");
-  EXPECT_EQ(settings.threads, 6);
+  EXPECT_EQ(settings.engine.threads, 6);
 }
 
 TEST_F(Load, AModelsPathStartsAtTheFilesFolder) {

@@ -15,7 +15,7 @@ class InboxTest : public testing::Test {
   static constexpr int kFull = Inbox::kLaneCapacity;
 
   static std::shared_ptr<WaitingFrame> frame(int number, bool is_scanned = false) {
-    return std::make_shared<WaitingFrame>(WaitingFrame{.stamp = {number}, .is_scanned = is_scanned});
+    return std::make_shared<WaitingFrame>(WaitingFrame{.stamp = {.number = number, .is_scanned = is_scanned}});
   }
 
   /// The numbers of the frames in one batch; 0 for another arrival.
@@ -60,9 +60,9 @@ TEST_F(InboxTest, AFrameThatWaitsForItsScanHoldsUpOnlyItsOwnCamera) {
 
 TEST_F(InboxTest, ALiveCameraLosesItsOldestFrame) {
   for (int number = 1; number <= kFull; ++number) {
-    EXPECT_FALSE(inbox_.push(live_, frame(number)));
+    EXPECT_FALSE(inbox_.push(live_, frame(number)).lost_a_frame);
   }
-  EXPECT_TRUE(inbox_.push(live_, frame(kFull + 1)));
+  EXPECT_TRUE(inbox_.push(live_, frame(kFull + 1)).lost_a_frame);
   EXPECT_THAT(take(), ElementsAre(2));
 }
 

@@ -1,0 +1,122 @@
+#include "daemon/video/hardware_decoding.h"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <utility>
+
+// FFmpeg's header needs only these of the CUDA toolkit, which a build may lack.
+#define CUDA_VERSION 12000
+using CUcontext = struct CUctx_st*;
+using CUstream = struct CUstream_st*;
+
+extern "C" {
+#include <libavutil/hwcontext.h>
+#include <libavutil/hwcontext_cuda.h>
+}
+
+namespace facetrackd {
+namespace {
+
+/// Their standards fix every pixel, so NVDEC changes no track.
+constexpr std::array kExactCodecs{AV_CODEC_ID_H264, AV_CODEC_ID_HEVC, AV_CODEC_ID_VP8,
+                                  AV_CODEC_ID_VP9, AV_CODEC_ID_AV1};
+
+void check(int code, const char* doing) {
+  if (code < 0) {
+    throw std::runtime_error(std::string(doing) + ": " + libav::error_text(code));
+  }
+}
+
+AVHWFramesContext& pool_in(const AVBufferRef& reference) {
+  return *reinterpret_cast<AVHWFramesContext*>(reference.data);
+}
+
+/// Null if FFmpeg was built without NVDEC, or cannot load the driver.
+libav::Owned<AVBufferRef> device_for(const std::shared_ptr<Inlet>& inlet, CudaHandles handles) {
+  libav::Owned<AVBufferRef> reference(av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA));
+  if (!reference) {
+    return nullptr;
+  }
+  auto& device = *reinterpret_cast<AVHWDeviceContext*>(reference->data);
+  auto& cuda = *static_cast<AVCUDADeviceContext*>(device.hwctx);
+  cuda.cuda_ctx = static_cast<CUcontext>(handles.context);
+  cuda.stream = static_cast<CUstream>(handles.stream);
+  // The inlet owns the stream, which must last as long as any frame.
+  device.user_opaque = new std::shared_ptr<Inlet>(inlet);
+  device.free = [](AVHWDeviceContext* done) {
+    delete static_cast<std::shared_ptr<Inlet>*>(done->user_opaque);
+  };
+  return av_hwdevice_ctx_init(reference.get()) >= 0 ? std::move(reference) : nullptr;
+}
+
+}  // namespace
+
+HardwareDecoding::HardwareDecoding(AVCodecContext& decoder, DecoderChoice choice,
+                                   FrameConsumer* consumer)
+    : consumer_(consumer), codec_(avcodec_get_name(decoder.codec_id)) {
+  if (consumer == nullptr || choice == DecoderChoice::kSoftware) {
+    return;
+  }
+  const std::shared_ptr<Inlet> inlet = consumer->inlet({decoder.width, decoder.height});
+  const std::optional<CudaHandles> handles = inlet->decoder_handles();
+  is_expected_ = choice == DecoderChoice::kNvdec ||
+                 (handles && std::ranges::count(kExactCodecs, decoder.codec_id) > 0);
+  if (is_expected_ && handles) {
+    // libavcodec then prefers this device, and goes on without it if it refuses the stream.
+    decoder.hw_device_ctx = device_for(inlet, *handles).release();
+    is_attached_ = decoder.hw_device_ctx != nullptr &&
+                   avcodec_get_hw_config(decoder.codec, 0) != nullptr;
+  }
+}
+
+libav::Owned<AVFrame> HardwareDecoding::finish(libav::Owned<AVFrame> frame) {
+  if (layout_on_gpu(*frame) == nullptr) {
+    if (std::exchange(is_expected_, false)) {
+      consumer_->on_software_decoding(codec_ + " " +
+                                      av_get_pix_fmt_name(static_cast<AVPixelFormat>(frame->format)));
+    }
+    return frame;
+  }
+  // libavcodec leaves a crop at these edges undone on the GPU.
+  if (frame->crop_left != 0 || frame->crop_top != 0) {
+    libav::Owned<AVFrame> whole = download(*frame);
+    check(av_frame_apply_cropping(whole.get(), AV_FRAME_CROP_UNALIGNED), "cannot crop a frame");
+    return whole;
+  }
+  return consumer_->keeps_pictures() ? detached(*frame) : std::move(frame);
+}
+
+/// The decoder has only a few surfaces, so a picture that is kept needs memory of its own.
+libav::Owned<AVFrame> HardwareDecoding::detached(const AVFrame& frame) {
+  const AVHWFramesContext& surfaces = pool_in(*frame.hw_frames_ctx);
+  if (!copies_ || pool_in(*copies_).width != frame.width || pool_in(*copies_).height != frame.height ||
+      pool_in(*copies_).sw_format != surfaces.sw_format) {
+    copies_ = libav::own(av_hwframe_ctx_alloc(surfaces.device_ref));
+    AVHWFramesContext& pool = pool_in(*copies_);
+    pool.format = AV_PIX_FMT_CUDA;
+    pool.sw_format = surfaces.sw_format;
+    pool.width = frame.width;
+    pool.height = frame.height;
+    check(av_hwframe_ctx_init(copies_.get()), "cannot keep frames on the GPU");
+  }
+  libav::Owned<AVFrame> copy = libav::own(av_frame_alloc());
+  check(av_hwframe_get_buffer(copies_.get(), copy.get(), 0), "cannot keep a frame on the GPU");
+  check(av_hwframe_transfer_data(copy.get(), &frame, 0), "cannot copy a frame on the GPU");
+  check(av_frame_copy_props(copy.get(), &frame), "cannot copy a frame on the GPU");
+  return copy;
+}
+
+libav::Owned<AVFrame> download(const AVFrame& on_gpu) {
+  libav::Owned<AVFrame> frame = libav::own(av_frame_alloc());
+  check(av_hwframe_transfer_data(frame.get(), &on_gpu, 0), "cannot fetch a frame from the GPU");
+  check(av_frame_copy_props(frame.get(), &on_gpu), "cannot fetch a frame from the GPU");
+  return frame;
+}
+
+const AVPixFmtDescriptor* layout_on_gpu(const AVFrame& frame) {
+  return frame.format == AV_PIX_FMT_CUDA ? av_pix_fmt_desc_get(pool_in(*frame.hw_frames_ctx).sw_format)
+                                         : nullptr;
+}
+
+}  // namespace facetrackd

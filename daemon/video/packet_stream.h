@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+#include <stop_token>
+#include <utility>
+
+#include "daemon/video/demuxer.h"
+#include "daemon/video/frame_clock.h"
+#include "daemon/video/live_edge.h"
+
+namespace facetrackd {
+
+/// A demuxer's packets as the settings want them: looped, paced, and thinned when live and late.
+class PacketStream {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  PacketStream(Demuxer& input, const SourceSettings& settings, std::stop_token stop);
+
+  /// As Demuxer::read.
+  bool read(AVPacket& packet);
+
+  /// When the last packet arrived, or would have if we had been waiting for it.
+  Clock::time_point due() const { return due_; }
+
+  /// Call it for each decoded frame. Pacing starts with the first, once the decoder is set up.
+  void note_frame();
+
+  /// Since the last call.
+  int take_skipped() { return std::exchange(skipped_, 0); }
+
+ private:
+  bool read_or_rewind(AVPacket& packet);
+  void wait_until(double time) const;
+
+  Demuxer& input_;
+  std::stop_token stop_;
+  bool loops_;
+  bool paces_;
+  bool is_live_;
+  bool has_frames_ = false;
+  bool has_ended_ = false;
+  FrameClock clock_;
+  double media_time_ = 0;
+  LiveEdge edge_;
+  Clock::time_point due_;
+  int skipped_ = 0;
+};
+
+}  // namespace facetrackd
