@@ -150,7 +150,9 @@ def main() -> None:
     parser.add_argument("videos", type=Path, help="holds NAME/video.* and NAME/gt.txt for each")
     parser.add_argument("--tables", nargs="+", choices=TABLES, default=TABLES)
     parser.add_argument("--no-peers", action="store_true", help="leave out CSRT and KCF")
-    parser.add_argument("--faces", type=Path, help="holds a folder of cropped faces for each person")
+    parser.add_argument(
+        "--faces", type=Path, help="holds a folder of cropped faces for each person"
+    )
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     options = parser.parse_args()
 

@@ -105,11 +105,11 @@ int main(int argc, char** argv) try {
   const auto share = [&](Features features, Illumination illumination) {
     return share_recognised(people, {.features = features, .illumination = illumination});
   };
-  fmt::print(R"({{"off": {}, "fit": {}, "calibrated": {}, "published": {}}})"
-             "\n",
-             share(Features::kEdges, Illumination::kOff), share(Features::kEdges, Illumination::kFit),
-             share(Features::kEdges, Illumination::kModes),
-             share(Features::kGrey, Illumination::kModes));
+  fmt::print(
+      R"({{"off": {}, "fit": {}, "calibrated": {}, "published": {}}})"
+      "\n",
+      share(Features::kEdges, Illumination::kOff), share(Features::kEdges, Illumination::kFit),
+      share(Features::kEdges, Illumination::kModes), share(Features::kGrey, Illumination::kModes));
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "light_match: %s\n", error.what());

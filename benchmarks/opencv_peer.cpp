@@ -4,7 +4,7 @@
 
 #include <chrono>
 #include <cstdio>
-#include <span>
+#include <fstream>
 #include <string>
 #include <vector>
 
@@ -22,8 +22,9 @@ namespace {
 
 constexpr const char* kUsage =
     "usage: opencv_peer track csrt|kcf VIDEO FRAME X Y W H     MOTChallenge rows, from that box\n"
-    "       opencv_peer detect cpu|opencl INPUT MODEL THREADS  scans for two seconds or more\n"
-    "Each ends with its speed as JSON on standard error.\n";
+    "       opencv_peer detect cpu|opencl INPUT MODEL THREADS SECONDS\n"
+    "       opencv_peer picture crowded|blank VIDEO W H FILE   a test picture\n"
+    "The first two end with their speed as JSON on standard error.\n";
 
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
@@ -76,7 +77,12 @@ std::vector<GreyImage> first_frames(const std::string& path) {
   return frames;
 }
 
-void detect(bool uses_opencl, const std::string& path, const std::string& model, int threads) {
+cv::Mat matrix_of(GreyImage& image) {
+  return {image.size().height, image.size().width, CV_8UC1, &image.at(0, 0)};
+}
+
+void detect(bool uses_opencl, const std::string& path, const std::string& model, int threads,
+            double seconds) {
   cv::setNumThreads(threads);
   cv::ocl::setUseOpenCL(uses_opencl);
   if (uses_opencl && !cv::ocl::useOpenCL()) {
@@ -86,8 +92,7 @@ void detect(bool uses_opencl, const std::string& path, const std::string& model,
   std::vector<GreyImage> frames = first_frames(path);
   const auto scan = [&](std::size_t index) {
     // A stride that is prime spreads a short run over the whole clip.
-    GreyImage& frame = frames.at(37 * index % std::max<std::size_t>(frames.size(), 1));
-    const cv::Mat grey(frame.size().height, frame.size().width, CV_8UC1, &frame.at(0, 0));
+    const cv::Mat grey = matrix_of(frames.at(37 * index % std::max<std::size_t>(frames.size(), 1)));
     std::vector<cv::Rect> faces;
     if (uses_opencl) {
       cv::UMat uploaded;
@@ -100,18 +105,42 @@ void detect(bool uses_opencl, const std::string& path, const std::string& model,
   scan(0);  // allocates, and compiles kernels
   const Clock::time_point start = Clock::now();
   int count = 0;
-  while (Clock::now() - start < Seconds(2)) {
+  while (Clock::now() - start < Seconds(seconds)) {
     scan(count++);
   }
-  fmt::print(stderr, "{{\"frames_per_second\": {}}}\n", count / Seconds(Clock::now() - start).count());
+  fmt::print(stderr, "{{\"frames_per_second\": {}}}\n",
+             count / Seconds(Clock::now() - start).count());
+}
+
+/// The video's middle frame, shrunk or repeated to `size`, as a PGM.
+void write_picture(bool is_blank, const std::string& video, cv::Size size,
+                   const std::string& path) {
+  cv::Mat picture(size, CV_8UC1, cv::Scalar(128));
+  if (!is_blank) {
+    std::vector<GreyImage> frames = first_frames(video);
+    const cv::Mat middle = matrix_of(frames.at(frames.size() / 2));
+    if (size.width <= middle.cols) {
+      cv::resize(middle, picture, size, 0, 0, cv::INTER_AREA);
+    } else {
+      cv::copyMakeBorder(middle, picture, 0, std::max(0, size.height - middle.rows), 0,
+                         size.width - middle.cols, cv::BORDER_WRAP);
+    }
+  }
+  std::ofstream file(path, std::ios::binary);
+  file.exceptions(std::ios::failbit | std::ios::badbit);
+  file << "P5 " << picture.cols << " " << picture.rows << " 255\n";
+  file.write(picture.ptr<char>(), static_cast<std::streamsize>(picture.total()));
 }
 
 int run(const std::vector<std::string>& words) {
   const auto number = [&](int index) { return std::stoi(words[index]); };
   if (words.size() == 8 && words[0] == "track" && (words[1] == "csrt" || words[1] == "kcf")) {
     track(words[1], words[2], number(3), {number(4) - 1, number(5) - 1, number(6), number(7)});
-  } else if (words.size() == 5 && words[0] == "detect" && (words[1] == "cpu" || words[1] == "opencl")) {
-    detect(words[1] == "opencl", words[2], words[3], number(4));
+  } else if (words.size() == 6 && words[0] == "detect" &&
+             (words[1] == "cpu" || words[1] == "opencl")) {
+    detect(words[1] == "opencl", words[2], words[3], number(4), std::stod(words[5]));
+  } else if (words.size() == 6 && words[0] == "picture") {
+    write_picture(words[1] == "blank", words[2], {number(3), number(4)}, words[5]);
   } else {
     std::fputs(kUsage, stderr);
     return 2;

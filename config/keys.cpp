@@ -71,7 +71,8 @@ void read_source(const Field& field, CameraDraft& camera) {
 void read_decoder(const Field& field, CameraDraft& camera) {
   const SourceKind kind = camera.source.kind;
   if (kind != SourceKind::kFile && kind != SourceKind::kUrl) {
-    throw ConfigError(fmt::format("applies only to a file or a URL, but this source is {}", in_words(kind)));
+    throw ConfigError(
+        fmt::format("applies only to a file or a URL, but this source is {}", in_words(kind)));
   }
   camera.source.decoder = field.one_of(kDecoderNames);
 }

@@ -75,7 +75,14 @@ struct CameraSettings {
   double update_rate = 0;  ///< `track_updated` events a second for each track
 };
 
-enum class EventType { kTrackStarted, kTrackUpdated, kTrackStatic, kTrackEnded, kCameraOnline, kCameraOffline };
+enum class EventType {
+  kTrackStarted,
+  kTrackUpdated,
+  kTrackStatic,
+  kTrackEnded,
+  kCameraOnline,
+  kCameraOffline
+};
 
 /// An empty list lets everything through.
 struct EventFilter {

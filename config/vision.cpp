@@ -35,8 +35,8 @@ void set_illumination(TrackerSettings& tracker, std::string_view text,
   try {
     check_input_file(base / text);
   } catch (const ConfigError& error) {
-    throw ConfigError(
-        fmt::format("expected fit, off, modes, or a file from facetrackd calibrate; {}", error.what()));
+    throw ConfigError(fmt::format(
+        "expected fit, off, modes, or a file from facetrackd calibrate; {}", error.what()));
   }
   tracker.calibration = read_illumination(base / text);
   tracker.illumination = Illumination::kModes;

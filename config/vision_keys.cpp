@@ -55,7 +55,9 @@ constexpr Key<DetectorSettings> kDetectorKeys[] = {
     {"min_size", [](auto& f, auto& to) { to.scan.min_size = f.whole(0, kMaxImageSide); }},
     {"max_size", [](auto& f, auto& to) { to.scan.max_size = f.whole(0, kMaxImageSide); }},
     {"min_contrast",
-     [](auto& f, auto& to) { to.scan.min_contrast = f.number(kLeastMinContrast, kMostMinContrast); }},
+     [](auto& f, auto& to) {
+       to.scan.min_contrast = f.number(kLeastMinContrast, kMostMinContrast);
+     }},
     {"rate", [](auto& f, auto& to) { to.rate = f.rate(kMinRate, kMaxRate); }},
 };
 

@@ -39,6 +39,9 @@ int edge_tolerance(const Box& a, const Box& b) {
 
 using Run = std::span<const Box>;
 
+/// Up to this length, reading a run is quicker than searching it.
+constexpr std::size_t kShortRun = 48;
+
 /// Sorts the hits by size and then in reading order, and returns the runs of one size.
 std::vector<Run> sort_into_sizes(std::vector<Box>& hits) {
   std::ranges::sort(hits, {}, [](const Box& b) { return std::tie(b.width, b.height, b.y, b.x); });
@@ -64,6 +67,14 @@ void for_each_alike(const Box& box, Run run, Visit visit) {
   const int last_x = box.x + tolerance - std::max(0, wider);
   const int first_y = box.y - tolerance + std::max(0, -taller);
   const int last_y = box.y + tolerance - std::max(0, taller);
+  if (run.size() <= kShortRun) {
+    for (const Box& other : run) {
+      if (other.y >= first_y && other.y <= last_y && other.x >= first_x && other.x <= last_x) {
+        visit(other);
+      }
+    }
+    return;
+  }
   const auto seek = [&](Run::iterator from, int y) {
     return std::ranges::lower_bound(from, run.end(), std::pair(y, first_x), {},
                                     [](const Box& b) { return std::pair(b.y, b.x); });

@@ -13,7 +13,7 @@ namespace facetrackd {
 
 /// Luma that a hardware decoder left in a GPU's memory.
 struct DevicePicture {
-  GreyView bytes;  ///< its size counts samples, and its stride bytes
+  GreyView bytes;        ///< its size counts samples, and its stride bytes
   bool is_deep = false;  ///< samples have 16 bits, the most significant of them in use
   bool is_full_range = false;
   Orientation orientation;

@@ -11,8 +11,9 @@ std::vector<Detection> MergedDetector::detect(const Frame& frame) const {
     const std::size_t known = merged.size();
     for (const Detection& found : part->detect(frame)) {
       const std::span earlier(merged.data(), known);
-      const auto same = std::ranges::find_if(
-          earlier, [&](const Detection& other) { return covered_share(other.box, found.box) > 0.5; });
+      const auto same = std::ranges::find_if(earlier, [&](const Detection& other) {
+        return covered_share(other.box, found.box) > 0.5;
+      });
       if (same == earlier.end()) {
         merged.push_back(found);
       } else {

@@ -38,10 +38,12 @@ constexpr std::uint8_t resized_pixel(GreyView frame, const Box& box, Size size, 
   const int down = place(box.y, box.height, y, size.height, frame.size.height);
   const auto in_row = [&](int row) {
     const std::uint8_t* pixels = frame.pixels + row * frame.stride;
-    return (256 - across % 256) * pixels[across / 256] + across % 256 * pixels[(across + 255) / 256];
+    return (256 - across % 256) * pixels[across / 256] +
+           across % 256 * pixels[(across + 255) / 256];
   };
   return ((256 - down % 256) * in_row(down / 256) + down % 256 * in_row((down + 255) / 256) +
-          (1 << 15)) >> 16;
+          (1 << 15)) >>
+         16;
 }
 
 }  // namespace facetrackd

@@ -1,5 +1,7 @@
 facetrackd_library(gpu
-  SOURCES packed_cascade.cpp program_cache.cpp pyramid_layout.cpp stage_source.cpp tile_shape.cpp
+  SOURCES
+    bank_order.cpp packed_cascade.cpp program_cache.cpp pyramid_layout.cpp stage_source.cpp
+    tile_shape.cpp
   PUBLIC facetrackd::tracking
   PRIVATE fmt::fmt spdlog::spdlog Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -19,7 +19,9 @@ struct TileShape {
 
   /// At step 2 even and odd columns lie apart, so that neighbouring windows read neighbouring
   /// banks.
-  constexpr int column_offset(int x) const { return step == 1 ? x : (x & 1) * (width / 2) + (x >> 1); }
+  constexpr int column_offset(int x) const {
+    return step == 1 ? x : (x & 1) * (width / 2) + (x >> 1);
+  }
   constexpr int offset(int x, int y) const { return y * pitch + column_offset(x); }
   constexpr int table_words() const { return height * pitch; }
   constexpr int windows() const { return columns * rows; }

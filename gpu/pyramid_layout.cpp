@@ -38,20 +38,20 @@ PyramidLayout lay_out_pyramid(Size image, std::span<const Level> plan,
     }
     PyramidPass& pass = layout.passes.back();
     const TileShape& shape = shapes[level.step - 1];
-    const PackedLevel& packed = layout.levels.emplace_back(PackedLevel{
-        .height = height,
-        .pitch = pitch,
-        .offset = pass.bytes,
-        .step = level.step,
-        .grid_columns = level.grid.width,
-        .grid_rows = level.grid.height,
-        .tiles_across = divide_up(level.grid.width, shape.columns),
-        .first_column_tap = add_taps(layout.taps, image.width, width, pitch),
-        .first_row_tap = add_taps(layout.taps, image.height, height,
-                                  divide_up(height, kRowAlignment) * kRowAlignment),
-        .first_patch = pass.patches,
-        .first_tile = pass.tiles,
-        .first_failure_word = pass.failure_words});
+    const PackedLevel& packed = layout.levels.emplace_back(
+        PackedLevel{.height = height,
+                    .pitch = pitch,
+                    .offset = pass.bytes,
+                    .step = level.step,
+                    .grid_columns = level.grid.width,
+                    .grid_rows = level.grid.height,
+                    .tiles_across = divide_up(level.grid.width, shape.columns),
+                    .first_column_tap = add_taps(layout.taps, image.width, width, pitch),
+                    .first_row_tap = add_taps(layout.taps, image.height, height,
+                                              divide_up(height, kRowAlignment) * kRowAlignment),
+                    .first_patch = pass.patches,
+                    .first_tile = pass.tiles,
+                    .first_failure_word = pass.failure_words});
     pass.end_level = index + 1;
     pass.bytes += pitch * height;
     pass.patches += divide_up(pitch, kResizePatch.width) * divide_up(height, kResizePatch.height);

@@ -7,13 +7,12 @@
 #include <cmath>
 #include <cstdlib>
 #include <map>
-#include "gpu/tune.h"
 
 namespace facetrackd::gpu {
 namespace {
 
 /// More code than this outgrows the instruction cache, and takes long to compile.
-const int kCompiledNodes = X("XN", 330);
+constexpr int kCompiledNodes = 330;
 
 constexpr std::array kCornerSigns{1, -1, -1, 1};
 
@@ -70,7 +69,8 @@ class StageWriter {
     std::map<int, std::string> terms_by_size;
     for (const auto& [at, weight] : weight_at) {
       if (weight != 0) {
-        terms_by_size[std::abs(weight)] += fmt::format(" {} window[{}]", weight < 0 ? '-' : '+', at);
+        terms_by_size[std::abs(weight)] +=
+            fmt::format(" {} window[{}]", weight < 0 ? '-' : '+', at);
       }
     }
     std::string sum = "0u";

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "detection/geometry.h"
-#include "gpu/tune.h"
 
 namespace facetrackd::gpu {
 namespace {
@@ -28,7 +27,6 @@ TileShape shape_for(const Cascade& cascade, int step, Size origins) {
 }
 
 TileShape best_shape(const Cascade& cascade, int step, int shared_bytes) {
-  if (int v = X(step == 1 ? "XS1" : "XS2", 0)) return shape_for(cascade, step, {v / 1000, v % 1000});
   for (int groups = kGroupsPerProcessor; groups > 0; --groups) {
     for (const Size origins : kTileOrigins) {
       if (const TileShape shape = shape_for(cascade, step, origins);

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "tracking/cpu/window_cost.h"
 #include "tracking/match_arithmetic.h"
 
 namespace facetrackd {
@@ -19,7 +20,8 @@ Appearance less_mean(Appearance greys) {
 
 double centred_unlikeness(const Appearance& a, const Appearance& b) {
   // Two unrelated patterns differ by about 0.7 of their sizes together.
-  return cost_between(a, b) / (0.7 * (strength_of(a) + strength_of(b)) + 1);
+  const matching::LookSums sums = matching::sum_looks(a, b);
+  return sums.cost / (0.7 * sums.strengths + 1);
 }
 
 /// With 15 bits after the point.

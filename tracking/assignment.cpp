@@ -8,8 +8,8 @@ namespace {
 
 constexpr int kNone = -1;
 
-/// Adds one row at a time by the chain of re-pairings that gains most, which keeps the whole optimal.
-/// Faces compete only with their neighbours, so chains are short however many there are.
+/// Adds one row at a time by the chain of re-pairings that gains most, which keeps the whole
+/// optimal. Faces compete only with their neighbours, so chains are short however many there are.
 class Assigner {
  public:
   explicit Assigner(const std::vector<Pairing>& options) : options_(options) {

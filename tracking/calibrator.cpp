@@ -90,8 +90,9 @@ void Calibrator::keep(Observation observation) {
 
 Calibration Calibrator::finish() const {
   if (count_ < kLeastFaces) {
-    throw std::runtime_error("calibration needs a face in more than " + std::to_string(kLeastFaces) +
-                             " frames, and there were " + std::to_string(count_));
+    throw std::runtime_error("calibration needs a face in more than " +
+                             std::to_string(kLeastFaces) + " frames, and there were " +
+                             std::to_string(count_));
   }
   std::vector<Sample> samples;
   std::vector<WindowScore> scores;
@@ -101,11 +102,11 @@ Calibration Calibrator::finish() const {
   }
   std::ranges::sort(scores, std::less<>());
   const auto total = static_cast<double>(samples.size());
-  Calibration result{.gate = scores[static_cast<std::size_t>(kGatedShare * total)], .faces = count_};
-  for (Cluster& cluster :
-       settings_.modes > 0
-           ? k_means(samples, settings_.modes, settings_.seed)
-           : natural_clusters(samples, kMostNaturalModes, kSameLight, settings_.seed)) {
+  Calibration result{.gate = scores[static_cast<std::size_t>(kGatedShare * total)],
+                     .faces = count_};
+  for (Cluster& cluster : settings_.modes > 0 ? k_means(samples, settings_.modes, settings_.seed)
+                                              : natural_clusters(samples, kMostNaturalModes,
+                                                                 kSameLight, settings_.seed)) {
     for (double& coefficient : cluster.centre) {
       coefficient = std::round(coefficient * 1e4) / 1e4;
     }

@@ -24,7 +24,8 @@ struct Calibration {
   std::int64_t faces = 0;
 };
 
-/// The c of U + U (P c) that brings `face` nearest to `wanted` by least squares. Both have one size.
+/// The c of U + U (P c) that brings `face` nearest to `wanted` by least squares. Both have one
+/// size.
 LightMode fit_light(GreyView face, GreyView wanted, int order);
 
 /// Learns a camera's light modes and the gate's threshold from faces whose ids are known.

@@ -23,7 +23,9 @@ class FaceTemplate {
   }
 
   const Appearance& target() const { return target_; }
-  double unlikeness_of(const Appearance& seen) const { return unlikeness(seen, target_, features_); }
+  double unlikeness_of(const Appearance& seen) const {
+    return unlikeness(seen, target_, features_);
+  }
 
  private:
   static constexpr double kAnchorShare = 0.2;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-
 namespace facetrackd {
 namespace {
 
@@ -11,6 +10,7 @@ namespace {
 constexpr double kFixtureDoubt = 0.55;
 constexpr double kWideningUnlikeness = 0.6;
 constexpr double kUnsureUnlikeness = 0.65;
+constexpr double kSizingUnlikeness = 0.7;
 constexpr double kFoundDoubt = 0.7;
 constexpr double kLostDoubt = 0.8;
 constexpr double kDoubtPerFace = 0.1;
@@ -21,7 +21,7 @@ constexpr double kTemplateMemory = 0.3;
 constexpr double kUsualMemory = 1;
 constexpr double kFirstUsualUnlikeness = 0.5;
 /// Learning fades out between half of this and all of it, above the usual unlikeness.
-constexpr double kCoveredExcess = 0.3;
+constexpr double kCoveredExcess = 0.45;
 
 // For detections. Distances are in widths of the face.
 constexpr double kNear = 0.3;
@@ -37,8 +37,8 @@ constexpr double kNearStrangeness = 0.8;
 constexpr double kBackgroundLikeness = 0.15;
 constexpr double kTrustedStrangeness = 1.1;
 /// A detection's box jitters, so it corrects only a share of the drift.
-constexpr double kPlaceCorrection = 0.3;
-constexpr double kSizeCorrection = 0.5;
+constexpr double kPlaceCorrection = 0.2;
+constexpr double kSizeCorrection = 0.3;
 constexpr double kDetectionLearning = 0.2;
 constexpr double kReturnLearning = 0.7;
 
@@ -55,20 +55,21 @@ Follower::Follower(const Match& first, double time, const TrackerSettings& setti
       seen_at_(time),
       adopted_at_(time) {}
 
-void Follower::plan(const Frame& frame, double time, const Seeker& seeker,
+void Follower::plan(const Frame& frame, double time, const Seeker& seeker, bool may_widen,
                     std::vector<Search>& searches) {
   step_ = std::max(time - now_, 1e-3);
   now_ = time;
   const auto travel = [&](double velocity, int cell) {
     const double reach = kMaxSearchRadius * cell;
     // Half a step: heads change direction too often to trust all of it.
-    return static_cast<int>(std::clamp(velocity * std::min(step_, kLongestStep) / 2, -reach, reach));
+    return static_cast<int>(
+        std::clamp(velocity * std::min(step_, kLongestStep) / 2, -reach, reach));
   };
   expected_ = window_;
   expected_.x += travel(velocity_x_, window_.cell_width);
   expected_.y += travel(velocity_y_, window_.cell_height);
   seeker.seek(frame, expected_, template_.target(), searches);
-  if (adapts_ && !is_fixture_ && (is_lost_ || unlikeness_ > kWideningUnlikeness)) {
+  if (may_widen && adapts_ && !is_fixture_ && (is_lost_ || unlikeness_ > kWideningUnlikeness)) {
     for (const int down : {-2 * kMaxSearchRadius, 2 * kMaxSearchRadius}) {
       for (const int across : {-2 * kMaxSearchRadius, 2 * kMaxSearchRadius}) {
         seeker.seek(frame, expected_.moved_by_half_cells(across, down), template_.target(),
@@ -107,14 +108,15 @@ void Follower::follow(const Sighting& sighting) {
     velocity_x_ = (found.x - window_.x) / step_;
     velocity_y_ = (found.y - window_.y) / step_;
   }
-  window_ = found;
+  // A poor match says little about size, and would only let it wander.
+  window_ = between(window_, found, 1, adapts_ && sighting.unlikeness > kSizingUnlikeness ? 0 : 1);
   unlikeness_ = sighting.unlikeness;
   seen_at_ = now_;
   is_lost_ = false;
   if (adapts_ && !is_fixture_) {
     // A match that is suddenly much worse than usual is probably covered by something.
-    const double uncovered =
-        std::clamp(2 * (usual_unlikeness_ + kCoveredExcess - unlikeness_) / kCoveredExcess, 0.0, 1.0);
+    const double uncovered = std::clamp(
+        2 * (usual_unlikeness_ + kCoveredExcess - unlikeness_) / kCoveredExcess, 0.0, 1.0);
     const double seconds = std::min(step_, kLongestStep);
     template_.learn(sighting.match->appearance, uncovered * share_after(seconds, kTemplateMemory));
     usual_unlikeness_ += (unlikeness_ - usual_unlikeness_) * share_after(seconds, kUsualMemory);
@@ -130,16 +132,18 @@ bool Follower::is_sure() const {
   return !is_lost_ && unlikeness_ <= kUnsureUnlikeness;
 }
 
-std::optional<double> Follower::affinity(const Match& look, double strangeness, bool trusts_place) const {
-  const bool may_have_moved = adapts_ && !is_fixture_ && (!is_sure() || now_ - adopted_at_ > kSuspectSeconds);
+std::optional<double> Follower::affinity(const Match& look, double strangeness,
+                                         bool trusts_place) const {
+  const bool may_have_moved =
+      adapts_ && !is_fixture_ && (!is_sure() || now_ - adopted_at_ > kSuspectSeconds);
   const double reach = may_have_moved ? kUnsureReach + kReachPerSecond * unseen_for() : kSureReach;
   const double distance = faces_apart(window_, look.window);
   if (distance > reach || size_ratio(window_, look.window) > kMostSizeRatio) {
     return std::nullopt;
   }
   // The template knows the latest pose, but some of what it knows is the background.
-  strangeness = std::min(strangeness,
-                         template_.unlikeness_of(look.appearance) + (is_lost_ ? kBackgroundLikeness : 0));
+  strangeness = std::min(
+      strangeness, template_.unlikeness_of(look.appearance) + (is_lost_ ? kBackgroundLikeness : 0));
   double limit = trusts_place ? kTrustedStrangeness : kNearStrangeness;
   if (distance > kSureReach && is_sure()) {
     limit = kOverrulingStrangeness;

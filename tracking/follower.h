@@ -22,7 +22,9 @@ class Follower {
   Follower(const Match& first, double time, const TrackerSettings& settings);
 
   /// Moves on to the frame at `time`, and appends the searches for the face in it.
-  void plan(const Frame& frame, double time, const Seeker& seeker, std::vector<Search>& searches);
+  /// It looks further afield when unsure, if `may_widen`.
+  void plan(const Frame& frame, double time, const Seeker& seeker, bool may_widen,
+            std::vector<Search>& searches);
 
   /// Those of the searches' matches that could be the face, the likeliest first.
   /// A lost face must look more like itself to be found again, unless any guess beats none.
@@ -33,7 +35,8 @@ class Follower {
   void lose();
 
   /// What it is worth to take this look at a detection for the face; nothing if it cannot be.
-  /// `strangeness` is by FaceMemory. `trusts_place` waives most of the check on its appearance, if it lies right on the face.
+  /// `strangeness` is by FaceMemory. `trusts_place` waives most of the check on its appearance, if
+  /// it lies right on the face.
   std::optional<double> affinity(const Match& look, double strangeness, bool trusts_place) const;
 
   /// Corrects the place and the template by such a look.

@@ -15,6 +15,18 @@ class Framing {
         width_(1.0 * wanted.cell_width / detected.cell_width),
         height_(1.0 * wanted.cell_height / detected.cell_height) {}
 
+  /// Takes one more pair into the mean, since one detection's box is several percent off.
+  void add(const Window& detected, const Window& wanted) {
+    const Framing seen(detected, wanted);
+    ++pairs_;
+    for (double Framing::* part :
+         {&Framing::across_, &Framing::down_, &Framing::width_, &Framing::height_}) {
+      this->*part += (seen.*part - this->*part) / pairs_;
+    }
+  }
+
+  int pairs() const { return pairs_; }
+
   Window around(const Window& detected) const {
     const auto times = [](int cell, double factor) {
       return static_cast<int>(std::lround(cell * factor));
@@ -29,6 +41,7 @@ class Framing {
   double down_;
   double width_;
   double height_;
+  int pairs_ = 1;
 };
 
 }  // namespace facetrackd

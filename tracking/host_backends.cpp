@@ -41,7 +41,9 @@ class HostBackend : public Backend {
     return HostInlet().make_frame(size, fill);
   }
 
-  std::shared_ptr<Inlet> open_inlet(double /*load*/) override { return std::make_shared<HostInlet>(); }
+  std::shared_ptr<Inlet> open_inlet(double /*load*/) override {
+    return std::make_shared<HostInlet>();
+  }
 
   std::unique_ptr<WindowScorer> make_scorer(std::shared_ptr<const Cascade> cascade) override {
     return make_reference_scorer(std::move(cascade));

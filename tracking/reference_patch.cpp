@@ -64,7 +64,8 @@ Appearance shading_and_edges(RimmedCells cells, bool fits_light) {
   }
   const auto edges = [&](int across, int down) {
     return inside_rim([&](int x, int y) {
-      return table.root_of_step[std::abs(cells[y + down][x + across] - cells[y - down][x - across])];
+      return table
+          .root_of_step[std::abs(cells[y + down][x + across] - cells[y - down][x - across])];
     });
   };
   Appearance appearance;

@@ -28,7 +28,8 @@ bool Stillness::observe(const Appearance& seen, double time) {
   }
   last_ = seen;
   last_time_ = time;
-  if (unlikeness(seen, *first_) > std::clamp(kChangeOverNoise * noise_, kLeastChange, kSureChange)) {
+  if (unlikeness(seen, *first_) >
+      std::clamp(kChangeOverNoise * noise_, kLeastChange, kSureChange)) {
     return false;
   }
   unchanged_at_ = time;

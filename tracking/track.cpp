@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-
 namespace facetrackd {
 namespace {
 
@@ -32,6 +31,7 @@ constexpr double kUndetectedSeconds = 30;
 constexpr double kWakingCells = 3;
 constexpr double kWakingSeconds = 2;
 
+constexpr int kFramingPairs = 4;
 constexpr double kRoomOfLeaving = 0.75;
 
 }  // namespace
@@ -55,7 +55,7 @@ void Track::plan(const Frame& frame, double time, const Seeker& seeker,
                  std::span<const Window> detections, std::vector<Search>& searches) {
   now_ = time;
   const std::size_t before = searches.size();
-  follower_.plan(frame, time, seeker, searches);
+  follower_.plan(frame, time, seeker, id_ != 0, searches);
   search_count_ = searches.size() - before;
   framed_look_count_ = framing_ ? detections.size() : 0;
   for (std::size_t index = 0; framing_ && index < detections.size(); ++index) {
@@ -89,7 +89,8 @@ std::optional<double> Track::affinity(const DetectedFace& face) const {
     return std::nullopt;
   }
   const std::optional<double> gain =
-      follower_.affinity(framing_ ? framed_looks_[face.index] : *face.look, memory_.strangeness_of(face.core->appearance), awaits_framing);
+      follower_.affinity(framing_ ? framed_looks_[face.index] : *face.look,
+                         memory_.strangeness_of(face.core->appearance), awaits_framing);
   return gain && id_ != 0 ? *gain + kConfirmedBonus : gain;
 }
 
@@ -97,6 +98,8 @@ void Track::adopt(const DetectedFace& face) {
   memory_.remember(face.core->appearance);
   if (is_given_ && !framing_) {
     framing_.emplace(face.look->window, follower_.window());
+  } else if (framing_ && framing_->pairs() < kFramingPairs && follower_.is_sure()) {
+    framing_->add(face.look->window, follower_.window());
   } else {
     follower_.adopt(framing_ ? framed_looks_[face.index] : *face.look);
   }
@@ -116,8 +119,8 @@ void Track::count_scan(double score, double seconds) {
 
 bool Track::deserves_id(double confirm_score) const {
   const double share = shape_.has_changed() && detections_ >= kLivingDetections ? kLivingShare : 1;
-  return id_ == 0 && !follower_.is_lost() && detections_ > 1 && evidence_ >= share * confirm_score &&
-         now_ - started_at_ >= kLeastTentativeSeconds;
+  return id_ == 0 && !follower_.is_lost() && detections_ > 1 &&
+         evidence_ >= share * confirm_score && now_ - started_at_ >= kLeastTentativeSeconds;
 }
 
 void Track::start(int id) {
@@ -148,9 +151,11 @@ bool Track::has_slid_off(double confirm_score) const {
   }
   const double undetected = now_ - detected_at_;
   if (id_ == 0) {
-    return undetected > std::min(kTentativeTimeout + kTimeoutPerDetection * (detections_ - 1), kMostTentativeTimeout);
+    return undetected > std::min(kTentativeTimeout + kTimeoutPerDetection * (detections_ - 1),
+                                 kMostTentativeTimeout);
   }
-  return undetected > std::min(kPatience * credit_ / std::max(confirm_score, 1.0), kUndetectedSeconds) ||
+  return undetected >
+             std::min(kPatience * credit_ / std::max(confirm_score, 1.0), kUndetectedSeconds) ||
          (!follower_.is_lost() && detected_at_ <= stillness_.since() &&
           now_ - stillness_.since() > kUndetectedStillSeconds);
 }
@@ -160,8 +165,9 @@ std::optional<EndReason> Track::reason_to_end(Size frame, const TrackerSettings&
   if (is_given_ || !(is_overdue || has_slid_off(settings.confirm_score))) {
     return std::nullopt;
   }
-  return is_overdue && room_to_edge(follower_.face(), frame) < kRoomOfLeaving ? EndReason::kLeftFrame
-                                                                             : EndReason::kLost;
+  return is_overdue && room_to_edge(follower_.face(), frame) < kRoomOfLeaving
+             ? EndReason::kLeftFrame
+             : EndReason::kLost;
 }
 
 TrackedFace Track::report(Size frame) const {

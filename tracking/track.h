@@ -72,7 +72,7 @@ class Track {
   std::optional<Framing> framing_;  ///< of a given box, once its face has been detected
   double evidence_ = 0;             ///< a running average of the scans' scores
   int detections_ = 0;
-  double credit_ = 0;  ///< their integral over time
+  double credit_ = 0;     ///< their integral over time
   int missed_scans_ = 0;  ///< in a row
   double now_;
   double started_at_;

@@ -131,7 +131,8 @@ void Tracker::share_sightings() {
     const auto free = std::ranges::find_if(track->sightings(), [&](const Sighting& sighting) {
       const Box face = face_in(sighting.match->window, span_);
       return (follows_given_ || is_credible_at_edge(sighting, room_to_edge(face, frame_size_))) &&
-             std::ranges::none_of(taken, [&](const Box& other) { return is_same_face(face, other); });
+             std::ranges::none_of(taken,
+                                  [&](const Box& other) { return is_same_face(face, other); });
     });
     if (free == track->sightings().end()) {
       track->lose();
@@ -182,7 +183,8 @@ void Tracker::share_detections(std::span<const DetectedFace> faces) {
   }
 }
 
-/// A detection may have drawn its track onto another. The other gives way, unless only it has an id.
+/// A detection may have drawn its track onto another. The other gives way, unless only it has an
+/// id.
 void Tracker::keep_apart(Track& detected) {
   for (Track& other : tracks_) {
     if (&other != &detected && !detected.follower().is_lost() && !other.follower().is_lost() &&

@@ -47,14 +47,13 @@ Timings time_scans(const StillScanner& scanner, const std::vector<GreyImage>& fr
 }  // namespace
 
 int bench_detect_command(const BenchDetectOptions& options) {
-  constexpr Extent kWarmUp{.seconds = 0.2};
-  constexpr Extent kAlone{.seconds = 0.5};
-  constexpr double kDefaultSeconds = 3;
+  const Extent warm_up{.seconds = options.seconds / 10};
+  const Extent alone{.seconds = options.seconds / 5};
 
   const StillScanner scanner(options.scanning);
   const std::vector<GreyImage> frames = decode_clip(options.input, options.frames).frames;
-  time_scans(scanner, frames, scanner.threads(), kWarmUp);
-  const Timings unpinned = time_scans(scanner, frames, 1, kAlone);
+  time_scans(scanner, frames, scanner.threads(), warm_up);
+  const Timings unpinned = time_scans(scanner, frames, 1, alone);
 
   // The daemon's software decoders write their luma to pinned memory, too.
   std::vector<std::shared_ptr<void>> pins;
@@ -64,7 +63,7 @@ int bench_detect_command(const BenchDetectOptions& options) {
   }
   const std::optional<double> joules = joules_of(scanner.backend());
   const Timings overlapped =
-      time_scans(scanner, frames, scanner.threads(), {options.frames, kDefaultSeconds});
+      time_scans(scanner, frames, scanner.threads(), {options.frames, options.seconds});
   const std::optional<double> joules_after = joules_of(scanner.backend());
   const auto count = static_cast<double>(overlapped.latencies.size());
 
@@ -74,7 +73,7 @@ int bench_detect_command(const BenchDetectOptions& options) {
   report.add("frames", overlapped.latencies.size());
   report.add("frames_per_second", count / overlapped.seconds);
   if (pins.front()) {
-    report.add_latencies(time_scans(scanner, frames, 1, kAlone).latencies);
+    report.add_latencies(time_scans(scanner, frames, 1, alone).latencies);
     report.add("unpinned_latency_ms_p50", percentile_ms(unpinned.latencies, 50));
   } else {
     report.add_latencies(unpinned.latencies);

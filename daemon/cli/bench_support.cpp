@@ -18,7 +18,8 @@ Clip decode_clip(const std::string& input, int most) {
   }
   const std::unique_ptr<Source> video = open_source({.location = input});
   Clip clip;
-  for (std::int64_t bytes = 0; bytes < kMostBytes && (most == 0 || std::ssize(clip.frames) < most);) {
+  for (std::int64_t bytes = 0;
+       bytes < kMostBytes && (most == 0 || std::ssize(clip.frames) < most);) {
     const std::optional<TimedFrame> frame = video->read();
     if (!frame) {
       break;
@@ -81,9 +82,9 @@ void Report::print(bool as_json) const {
     return;
   }
   for (const auto& [key, value] : figures_.items()) {
-    write_results(fmt::format("{:<26}{}\n", key,
-                              value.is_number_float() ? fmt::format("{:.6g}", value.get<double>())
-                                                      : text_of(value)));
+    write_results(fmt::format(
+        "{:<26}{}\n", key,
+        value.is_number_float() ? fmt::format("{:.6g}", value.get<double>()) : text_of(value)));
   }
 }
 

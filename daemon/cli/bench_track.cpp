@@ -12,7 +12,7 @@ namespace {
 
 using namespace bench;
 
-constexpr int kCamerasInABatch = 32;
+constexpr int kCamerasInABatch = 8;
 constexpr double kBatchSeconds = 3;
 constexpr double kAloneSeconds = 0.5;
 
@@ -66,13 +66,15 @@ class Replay {
     if (seen.empty()) {
       throw std::runtime_error("there is no face to track in this video");
     }
-    const std::vector<Box>& path =
-        std::ranges::max_element(seen, {}, [](const auto& track) { return track.second.size(); })->second;
+    const std::vector<Box>& path = std::ranges::max_element(seen, {}, [](const auto& track) {
+                                     return track.second.size();
+                                   })->second;
     Box last = path.front();
     for (TrackerInput& input : inputs_) {
       if (input.detections && !input.detections->empty()) {
-        const Detection nearest = std::ranges::max(
-            *input.detections, {}, [&](const Detection& found) { return overlap(found.box, last); });
+        const Detection nearest =
+            std::ranges::max(*input.detections, {},
+                             [&](const Detection& found) { return overlap(found.box, last); });
         input.detections->assign(overlap(nearest.box, last) > 0 ? 1 : 0, nearest);
         last = input.detections->empty() ? last : nearest.box;
       }

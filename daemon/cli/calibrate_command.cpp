@@ -19,10 +19,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Passes the labelled faces to the calibrator or, without labels, those that the tracker is sure of.
+/// Passes the labelled faces to the calibrator or, without labels, those that the tracker is sure
+/// of.
 class FaceCollector final : public CameraListener {
  public:
-  FaceCollector(Calibrator& calibrator, std::vector<MotRow> labels, double seconds, Progress progress)
+  FaceCollector(Calibrator& calibrator, std::vector<MotRow> labels, double seconds,
+                Progress progress)
       : calibrator_(calibrator),
         labels_(std::move(labels)),
         seconds_(seconds),

@@ -21,8 +21,9 @@ void add_log_level(CLI::App& command) {
 
 /// An option whose value is one of some words.
 template <typename Value, std::size_t Count, typename Target>
-void add_choice(CLI::App& command, const char* option, const std::array<Named<Value>, Count>& choices,
-                Target& target, const char* purpose) {
+void add_choice(CLI::App& command, const char* option,
+                const std::array<Named<Value>, Count>& choices, Target& target,
+                const char* purpose) {
   std::vector<std::string> names;
   names.reserve(Count);
   for (const auto& choice : choices) {
@@ -42,7 +43,8 @@ void add_engine_options(CLI::App& command, EngineOptions& engine) {
           "--threads", [&](int threads) { engine.threads = threads; },
           "Worker threads (default: 0, as many as suit the back end)")
       ->check(CLI::Range(0, 1024));
-  command.add_option("--devices", engine.devices, "The GPUs to use, such as 0,1 (default: the first)")
+  command
+      .add_option("--devices", engine.devices, "The GPUs to use, such as 0,1 (default: the first)")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::Range(0, kMaxDevice));
@@ -73,7 +75,8 @@ void add_camera_options(CLI::App& command, CameraOptions& options) {
 
 void add_tracking_options(CLI::App& command, CameraOptions& options) {
   add_choice(command, "--preset", kPresetNames, options.preset, "The tracking method");
-  command.add_option("--illumination", options.illumination, "fit, off, modes, or a file from calibrate");
+  command.add_option("--illumination", options.illumination,
+                     "fit, off, modes, or a file from calibrate");
   add_camera_options(command, options);
 }
 
@@ -159,11 +162,14 @@ void add_track(CLI::App& app, int& status) {
 }
 
 void add_calibrate(CLI::App& app, int& status) {
-  auto [command, options] = add_command(
-      app, "calibrate", "Learn a camera's light modes from the faces it sees", calibrate_command, status);
+  auto [command, options] =
+      add_command(app, "calibrate", "Learn a camera's light modes from the faces it sees",
+                  calibrate_command, status);
   CalibrationSettings& calibration = options.calibration;
-  command.add_option("-o,--output", options.output, "The YAML file to write")->capture_default_str();
-  command.add_option("--picture", options.picture, "The modes as a PNG (default: beside the output)");
+  command.add_option("-o,--output", options.output, "The YAML file to write")
+      ->capture_default_str();
+  command.add_option("--picture", options.picture,
+                     "The modes as a PNG (default: beside the output)");
   command.add_option("--labels", options.labels,
                      "Faces as MOTChallenge rows, in place of the tracker's own");
   command.add_option("--modes", calibration.modes, "How many (default: as many as the faces show)")
@@ -189,27 +195,37 @@ void add_bench_detect(CLI::App& bench, int& status) {
                   bench_detect_command, status);
   command.add_option("VIDEO", options.input, "A video or a picture")->required();
   add_scan_options(command, options.scanning);
-  command
-      .add_option("--frames", options.frames, "How many to scan (default: a few seconds' worth)")
+  command.add_option("--frames", options.frames, "How many to scan, in place of --seconds")
       ->check(CLI::Range(1, 100'000'000));
+  command.add_option("--seconds", options.seconds, "How long to scan")
+      ->check(CLI::Range(0.1, 3600.0))
+      ->capture_default_str();
   command.add_flag("--json", options.json, "Print one JSON object");
   command.footer("Example:\n  facetrackd bench detect clip.mp4 --model frontalface_default --json");
 }
 
 void add_bench_track(CLI::App& bench, int& status) {
   auto [command, options] =
-      add_command(bench, "track", "Face updates a second, without decoding and scanning", bench_track_command, status);
+      add_command(bench, "track", "Face updates a second, without decoding and scanning",
+                  bench_track_command, status);
   add_tracking_options(command, options.camera);
   command.add_flag("--json", options.json, "Print one JSON object");
   command.footer("Example:\n  facetrackd bench track clip.mp4");
 }
 
 void add_bench_cameras(CLI::App& bench, int& status) {
-  auto [command, options] = add_command(
-      bench, "cameras", "The whole pipeline, with a looped file as many live cameras", bench_cameras_command, status);
-  command.add_option("--count", options.count, "How many cameras")->check(CLI::Range(1, 4096))->capture_default_str();
-  command.add_option("--seconds", options.seconds, "How long to measure")->check(CLI::Range(0.1, 3600.0))->capture_default_str();
-  command.add_option("--warm-up", options.warm_up, "Seconds to wait once all cameras are online")->check(CLI::Range(0.0, 3600.0))->capture_default_str();
+  auto [command, options] =
+      add_command(bench, "cameras", "The whole pipeline, with a looped file as many live cameras",
+                  bench_cameras_command, status);
+  command.add_option("--count", options.count, "How many cameras")
+      ->check(CLI::Range(1, 4096))
+      ->capture_default_str();
+  command.add_option("--seconds", options.seconds, "How long to measure")
+      ->check(CLI::Range(0.1, 3600.0))
+      ->capture_default_str();
+  command.add_option("--warm-up", options.warm_up, "Seconds to wait once all cameras are online")
+      ->check(CLI::Range(0.0, 3600.0))
+      ->capture_default_str();
   add_choice(command, "--decoder", kDecoderNames, options.decoder, "Where video is decoded");
   command.add_flag("--unpaced", options.unpaced, "Read as fast as possible, to find the ceiling");
   add_tracking_options(command, options.camera);

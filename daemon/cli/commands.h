@@ -83,7 +83,8 @@ struct CalibrateOptions {
 struct BenchDetectOptions {
   ScanOptions scanning;
   std::string input;
-  int frames = 0;  ///< 0: as many as take a few seconds
+  int frames = 0;  ///< 0: as many as take `seconds`
+  double seconds = 3;
   bool json = false;
 };
 

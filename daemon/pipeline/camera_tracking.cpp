@@ -7,8 +7,8 @@
 
 namespace facetrackd {
 
-CameraTracking::CameraTracking(const CameraSettings& settings, const Gate& gate, CameraListeners listeners,
-                               const std::optional<GivenFaces>& given)
+CameraTracking::CameraTracking(const CameraSettings& settings, const Gate& gate,
+                               CameraListeners listeners, const std::optional<GivenFaces>& given)
     : is_file_(settings.source.kind == SourceKind::kFile),
       first_frame_(given ? given->frame : 1),
       tracker_(settings.tracker, gate, given ? given->faces : std::vector<TrackedFace>()),

@@ -75,13 +75,15 @@ void Intake::accept(FeedFrame frame) {
   const Size size = frame.picture.size();
   const auto waiting = std::make_shared<WaitingFrame>();
   waiting->luma = frame.picture.luma_through(*inlet(size));
-  waiting->stamp = {frame.number, frame.stream_time, frame.arrived, size, should_scan(frame.stream_time)};
+  waiting->stamp = {frame.number, frame.stream_time, frame.arrived, size,
+                    should_scan(frame.stream_time)};
   if (keeps_pictures_) {
     waiting->picture = std::move(frame.picture);
   }
   if (waiting->stamp.is_scanned) {
     ++scans_in_flight_;
-    services_.scanners.submit([this, weak = std::weak_ptr(waiting), asked = ScanGovernor::Clock::now()] { scan(weak, asked); });
+    services_.scanners.submit([this, weak = std::weak_ptr(waiting),
+                               asked = ScanGovernor::Clock::now()] { scan(weak, asked); });
   }
   const Inbox::Pushed pushed = services_.inbox.push(lane_, waiting);
   if (is_live_) {
@@ -104,7 +106,8 @@ bool Intake::should_scan(double time) {
   return true;
 }
 
-void Intake::scan(const std::weak_ptr<WaitingFrame>& waiting, ScanGovernor::Clock::time_point asked) {
+void Intake::scan(const std::weak_ptr<WaitingFrame>& waiting,
+                  ScanGovernor::Clock::time_point asked) {
   if (is_live_) {
     services_.governor.report(ScanGovernor::Clock::now() - asked > kLongestWaitForScan);
   }

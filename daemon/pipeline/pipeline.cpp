@@ -15,12 +15,13 @@ double scan_phase(std::size_t camera) {
 
 }  // namespace
 
-Pipeline::Camera::Camera(PipelineCamera camera, DetectorSet& detectors,
-                         double phase, const IntakeServices& services)
+Pipeline::Camera::Camera(PipelineCamera camera, DetectorSet& detectors, double phase,
+                         const IntakeServices& services)
     : settings(std::move(camera.settings)),
       tracking(settings, detectors.gate_for(settings), std::move(camera.listeners), camera.given),
       lane(&tracking, settings.source.is_live()),
-      intake(settings, detectors.detector_for(settings.detector), phase, tracking.wants_pictures(), lane, services) {}
+      intake(settings, detectors.detector_for(settings.detector), phase, tracking.wants_pictures(),
+             lane, services) {}
 
 Pipeline::Pipeline(Backend& backend, std::vector<PipelineCamera> cameras)
     : scanners_(backend.parallelism().scanning_threads) {
@@ -28,12 +29,12 @@ Pipeline::Pipeline(Backend& backend, std::vector<PipelineCamera> cameras)
                                 [this](std::exception_ptr error) { fail(std::move(error)); }};
   DetectorSet detectors(backend);
   for (PipelineCamera& camera : cameras) {
-    cameras_.emplace_back(std::move(camera), detectors, scan_phase(cameras_.size()),
-                          services);
+    cameras_.emplace_back(std::move(camera), detectors, scan_phase(cameras_.size()), services);
   }
 
   const Parallelism parallelism = backend.parallelism();
-  const int tracking_threads = std::min(parallelism.matching_threads, static_cast<int>(cameras_.size()));
+  const int tracking_threads =
+      std::min(parallelism.matching_threads, static_cast<int>(cameras_.size()));
   const std::size_t most_cameras = parallelism.prefers_batches ? cameras_.size() : 1;
   for (int index = 0; index < tracking_threads; ++index) {
     trackers_.emplace_back(

@@ -206,7 +206,8 @@ bool Demuxer::read(AVPacket& packet) {
           std::max(seconds_read_, end * av_q2d(input_->streams[packet.stream_index]->time_base));
     }
     if (packet.stream_index == video_->index) {
-      first_packet_ = first_packet_.value_or(PacketPlace{packet.dts != AV_NOPTS_VALUE ? packet.dts : packet.pts, packet.pos});
+      first_packet_ = first_packet_.value_or(
+          PacketPlace{packet.dts != AV_NOPTS_VALUE ? packet.dts : packet.pts, packet.pos});
       return true;
     }
   }
@@ -219,7 +220,8 @@ bool Demuxer::read(AVPacket& packet) {
 
 bool Demuxer::read_from_start(AVPacket& packet) {
   return first_packet_ && first_packet_->byte >= 0 && !ended_early() &&
-         av_seek_frame(input_.get(), video_->index, first_packet_->time, AVSEEK_FLAG_BACKWARD) >= 0 &&
+         av_seek_frame(input_.get(), video_->index, first_packet_->time, AVSEEK_FLAG_BACKWARD) >=
+             0 &&
          read(packet) && packet.pos == first_packet_->byte && (packet.flags & AV_PKT_FLAG_KEY) != 0;
 }
 

@@ -115,7 +115,9 @@ class Supervisor {
 
   Ending play_once() {
     std::unique_ptr<Source> source;
-    if (auto failure = attempt([&] { source = open_source(settings_, stop_, timing_.timeouts, listener_.consumer()); })) {
+    if (auto failure = attempt([&] {
+          source = open_source(settings_, stop_, timing_.timeouts, listener_.consumer());
+        })) {
       return *failure;
     }
     for (bool first = true;; first = false) {

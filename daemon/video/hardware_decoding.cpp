@@ -65,16 +65,16 @@ HardwareDecoding::HardwareDecoding(AVCodecContext& decoder, DecoderChoice choice
   if (is_expected_ && handles) {
     // libavcodec then prefers this device, and goes on without it if it refuses the stream.
     decoder.hw_device_ctx = device_for(inlet, *handles).release();
-    is_attached_ = decoder.hw_device_ctx != nullptr &&
-                   avcodec_get_hw_config(decoder.codec, 0) != nullptr;
+    is_attached_ =
+        decoder.hw_device_ctx != nullptr && avcodec_get_hw_config(decoder.codec, 0) != nullptr;
   }
 }
 
 libav::Owned<AVFrame> HardwareDecoding::finish(libav::Owned<AVFrame> frame) {
   if (layout_on_gpu(*frame) == nullptr) {
     if (std::exchange(is_expected_, false)) {
-      consumer_->on_software_decoding(codec_ + " " +
-                                      av_get_pix_fmt_name(static_cast<AVPixelFormat>(frame->format)));
+      consumer_->on_software_decoding(
+          codec_ + " " + av_get_pix_fmt_name(static_cast<AVPixelFormat>(frame->format)));
     }
     return frame;
   }
@@ -90,7 +90,8 @@ libav::Owned<AVFrame> HardwareDecoding::finish(libav::Owned<AVFrame> frame) {
 /// The decoder has only a few surfaces, so a picture that is kept needs memory of its own.
 libav::Owned<AVFrame> HardwareDecoding::detached(const AVFrame& frame) {
   const AVHWFramesContext& surfaces = pool_in(*frame.hw_frames_ctx);
-  if (!copies_ || pool_in(*copies_).width != frame.width || pool_in(*copies_).height != frame.height ||
+  if (!copies_ || pool_in(*copies_).width != frame.width ||
+      pool_in(*copies_).height != frame.height ||
       pool_in(*copies_).sw_format != surfaces.sw_format) {
     copies_ = libav::own(av_hwframe_ctx_alloc(surfaces.device_ref));
     AVHWFramesContext& pool = pool_in(*copies_);
@@ -115,8 +116,9 @@ libav::Owned<AVFrame> download(const AVFrame& on_gpu) {
 }
 
 const AVPixFmtDescriptor* layout_on_gpu(const AVFrame& frame) {
-  return frame.format == AV_PIX_FMT_CUDA ? av_pix_fmt_desc_get(pool_in(*frame.hw_frames_ctx).sw_format)
-                                         : nullptr;
+  return frame.format == AV_PIX_FMT_CUDA
+             ? av_pix_fmt_desc_get(pool_in(*frame.hw_frames_ctx).sw_format)
+             : nullptr;
 }
 
 }  // namespace facetrackd

@@ -14,8 +14,8 @@
 
 #include "daemon/video/demuxer.h"
 #include "daemon/video/frame_clock.h"
-#include "daemon/video/libav.h"
 #include "daemon/video/hardware_decoding.h"
+#include "daemon/video/libav.h"
 #include "daemon/video/packet_stream.h"
 
 namespace facetrackd {
@@ -64,9 +64,10 @@ Orientation orientation_of(const AVStream& stream) {
 }
 
 [[noreturn]] void refuse_codec(const Demuxer& input, int code) {
-  throw SourceError(SourceFault::kBadData, input.name(),
-                    fmt::format("cannot decode {}: {}",
-                                avcodec_get_name(input.video().codecpar->codec_id), libav::error_text(code)));
+  throw SourceError(
+      SourceFault::kBadData, input.name(),
+      fmt::format("cannot decode {}: {}", avcodec_get_name(input.video().codecpar->codec_id),
+                  libav::error_text(code)));
 }
 
 libav::Owned<AVCodecContext> make_decoder(const Demuxer& input) {
@@ -122,7 +123,8 @@ class LibavSource final : public Source {
     const Orientation orientation = tag != nullptr ? orientation_of(tag->data) : orientation_;
     try {
       return TimedFrame{VideoFrame(hardware_.finish(std::move(frame)), orientation), time,
-                        Clock::now() - (draining_ ? packets_.due() : dues_.front()), packets_.take_skipped()};
+                        Clock::now() - (draining_ ? packets_.due() : dues_.front()),
+                        packets_.take_skipped()};
     } catch (const std::invalid_argument& error) {
       throw SourceError(SourceFault::kBadData, input_.name(), error.what());
     }
@@ -216,7 +218,8 @@ class LibavSource final : public Source {
   PacketStream packets_;
   libav::Owned<AVCodecContext> decoder_;
   HardwareDecoding hardware_;
-  std::deque<Clock::time_point> dues_;  ///< of the packets that the decoder's threads are working on
+  std::deque<Clock::time_point>
+      dues_;  ///< of the packets that the decoder's threads are working on
   libav::Owned<AVPacket> packet_ = libav::own(av_packet_alloc());
   Orientation orientation_;
   FrameClock clock_;
@@ -227,7 +230,9 @@ class LibavSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_libav_source(const SourceSettings& settings, const std::stop_token& stop, const SourceTimeouts& timeouts, FrameConsumer* consumer) {
+std::unique_ptr<Source> open_libav_source(const SourceSettings& settings,
+                                          const std::stop_token& stop,
+                                          const SourceTimeouts& timeouts, FrameConsumer* consumer) {
   return std::make_unique<LibavSource>(settings, stop, timeouts, consumer);
 }
 

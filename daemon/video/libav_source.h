@@ -5,7 +5,8 @@
 namespace facetrackd {
 
 /// open_source for a file or a URL.
-std::unique_ptr<Source> open_libav_source(const SourceSettings& settings, const std::stop_token& stop,
+std::unique_ptr<Source> open_libav_source(const SourceSettings& settings,
+                                          const std::stop_token& stop,
                                           const SourceTimeouts& timeouts, FrameConsumer* consumer);
 
 }  // namespace facetrackd

@@ -41,7 +41,8 @@ void copy_luma_plane(const AVFrame& frame, const AVComponentDescriptor& luma, Gr
     if (full_range) {
       std::ranges::copy(from, to.row(y));
     } else {
-      std::ranges::transform(from, to.row(y), [](std::uint8_t level) { return full_range_of(level); });
+      std::ranges::transform(from, to.row(y),
+                             [](std::uint8_t level) { return full_range_of(level); });
     }
   }
 }

@@ -34,9 +34,10 @@ bool PacketStream::read_or_rewind(AVPacket& packet) {
 bool PacketStream::read(AVPacket& packet) {
   for (double before = seconds_now(); read_or_rewind(packet); before = seconds_now()) {
     const double tick = av_q2d(input_.video().time_base);
-    media_time_ = clock_.next(
-        packet.dts == AV_NOPTS_VALUE ? std::nullopt : std::optional(tick * static_cast<double>(packet.dts)),
-        input_.frame_rate());
+    media_time_ = clock_.next(packet.dts == AV_NOPTS_VALUE
+                                  ? std::nullopt
+                                  : std::optional(tick * static_cast<double>(packet.dts)),
+                              input_.frame_rate());
     const double now = seconds_now();
     if (is_live_ && has_frames_ && !paces_ &&
         (now - before > kWaitingRead || edge_.due(media_time_) > now)) {

@@ -89,7 +89,8 @@ struct SourceTimeouts {
 /// Throws SourceError. `stop` interrupts this and every later read. A file that loops may
 /// still end, and must then be opened again. Without a consumer, decoding is in software.
 std::unique_ptr<Source> open_source(const SourceSettings& settings, std::stop_token stop = {},
-                                    const SourceTimeouts& timeouts = {}, FrameConsumer* consumer = nullptr);
+                                    const SourceTimeouts& timeouts = {},
+                                    FrameConsumer* consumer = nullptr);
 
 /// The source's location with its secrets taken out, for logs and messages.
 std::string describe(const SourceSettings& settings);

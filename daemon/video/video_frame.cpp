@@ -3,8 +3,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "daemon/video/libav.h"
 #include "daemon/video/hardware_decoding.h"
+#include "daemon/video/libav.h"
 #include "daemon/video/luma.h"
 #include "daemon/video/scaler.h"
 
@@ -24,7 +24,9 @@ std::shared_ptr<const AVFrame> VideoFrame::on_host() const {
 std::shared_ptr<const Frame> VideoFrame::luma_through(Inlet& inlet) const {
   if (const AVPixFmtDescriptor* layout = planes_ ? layout_on_gpu(*planes_) : nullptr) {
     return inlet.adopt({{planes_->data[0], orientation_.turn(size_), planes_->linesize[0]},
-                        layout->comp[0].depth > 8, libav::is_full_range(*planes_), orientation_});
+                        layout->comp[0].depth > 8,
+                        libav::is_full_range(*planes_),
+                        orientation_});
   }
   return inlet.make_frame(size_, [this](GreySpan to) { write_luma(to); });
 }

@@ -11,9 +11,9 @@
 
 #include "gpu/cuda/cuda_detector.h"
 #include "gpu/cuda/cuda_inlet.h"
-#include "gpu/cuda/energy_meter.h"
 #include "gpu/cuda/cuda_matcher.h"
 #include "gpu/cuda/cuda_scorer.h"
+#include "gpu/cuda/energy_meter.h"
 
 namespace facetrackd {
 namespace cuda {
@@ -23,7 +23,7 @@ constexpr int kOldestArchitecture = 75;
 /// Enough for one frame's upload, another's resize and others' cascades to overlap.
 constexpr int kFramesInFlight = 8;
 /// Planning and judging a face takes the host longer than matching it takes the GPU.
-constexpr int kMatchingThreads = 4;
+constexpr int kMatchingThreads = 8;
 
 cudaDeviceProp open_device(const CudaOptions& options) {
   // By default streams share 8 queues, and a camera's frame would wait behind another's scan.
@@ -35,12 +35,13 @@ cudaDeviceProp open_device(const CudaOptions& options) {
   int count = 0;
   check(cudaGetDeviceCount(&count), "looking for GPUs");
   if (options.device >= count) {
-    throw BackendError(
-        fmt::format("there is no GPU {}: this host has {}, numbered from 0", options.device, count));
+    throw BackendError(fmt::format("there is no GPU {}: this host has {}, numbered from 0",
+                                   options.device, count));
   }
   check(cudaSetDevice(options.device), "opening the GPU");
-  check(cudaSetDeviceFlags(options.sleeps ? cudaDeviceScheduleBlockingSync : cudaDeviceScheduleAuto),
-        "opening the GPU");
+  check(
+      cudaSetDeviceFlags(options.sleeps ? cudaDeviceScheduleBlockingSync : cudaDeviceScheduleAuto),
+      "opening the GPU");
   cudaDeviceProp device{};
   check(cudaGetDeviceProperties(&device, options.device), "opening the GPU");
   if (10 * device.major + device.minor < kOldestArchitecture) {
@@ -52,7 +53,8 @@ cudaDeviceProp open_device(const CudaOptions& options) {
 
 class CudaBackend final : public Backend {
  public:
-  explicit CudaBackend(const CudaOptions& options) : options_(options), device_(open_device(options)) {
+  explicit CudaBackend(const CudaOptions& options)
+      : options_(options), device_(open_device(options)) {
     try {
       if (options.specialise) {
         compiler_.emplace(gpu::ProgramCache(gpu::ProgramCache::default_folder()));
@@ -102,7 +104,8 @@ class CudaBackend final : public Backend {
   std::shared_ptr<void> pin(const GreyImage& image) const override {
     void* pixels = const_cast<std::uint8_t*>(image.view().pixels);
     home_.select();
-    check(cudaHostRegister(pixels, image.size().area(), cudaHostRegisterPortable), "pinning a frame");
+    check(cudaHostRegister(pixels, image.size().area(), cudaHostRegisterPortable),
+          "pinning a frame");
     return {pixels, cudaHostUnregister};
   }
 
@@ -111,7 +114,8 @@ class CudaBackend final : public Backend {
     std::size_t total = 0;
     home_.select();
     check(cudaMemGetInfo(&free, &total), "measuring memory");
-    return {{home_.number(), {static_cast<std::int64_t>(total - free), joules_used(home_.number())}}};
+    return {
+        {home_.number(), {static_cast<std::int64_t>(total - free), joules_used(home_.number())}}};
   }
 
  private:
@@ -122,7 +126,8 @@ class CudaBackend final : public Backend {
     std::shared_ptr<const DeviceCascade> loaded = loaded_[cascade].lock();
     if (!loaded) {
       const DeviceTraits traits{10 * device_.major + device_.minor,
-                                static_cast<int>(device_.sharedMemPerBlockOptin), device_.multiProcessorCount};
+                                static_cast<int>(device_.sharedMemPerBlockOptin),
+                                device_.multiProcessorCount};
       loaded_[cascade] = loaded = std::make_shared<const DeviceCascade>(
           *cascade, gpu::pack_cascade(*cascade), traits, compiler_ ? &*compiler_ : nullptr);
     }

@@ -85,7 +85,8 @@ std::vector<gpu::Hit> CudaDetector::find_hits(const DeviceLuma& luma, const Plan
   } while (kCountEntries + counts.hits > workspace->hits.capacity() ||
            counts.most_candidates > workspace->candidates.capacity());
 
-  if (const gpu::Hit* first = workspace->first_hits.data() + kCountEntries; counts.hits <= kFirstHits) {
+  if (const gpu::Hit* first = workspace->first_hits.data() + kCountEntries;
+      counts.hits <= kFirstHits) {
     return {first, first + counts.hits};
   }
   std::vector<gpu::Hit> hits(counts.hits);
@@ -98,14 +99,10 @@ std::vector<Detection> CudaDetector::detect(const Frame& frame) const {
   device_.select();
   const std::shared_ptr<const Plan> plan = plan_for(frame.size());
   std::vector<Box> boxes;
-  static const bool xtime = std::getenv("XTIME"); auto t0 = std::chrono::steady_clock::now();
   for (const gpu::Hit& hit : find_hits(luma_of(frame), *plan)) {
     boxes.push_back(plan->levels[hit.level].box_at(hit.column, hit.row));
   }
-  auto t1 = std::chrono::steady_clock::now();
-  auto r = group_hits(std::move(boxes), settings_.min_neighbors, frame.size());
-  if (xtime) fprintf(stderr, "XT %ld %ld\n", (t1-t0).count()/1000, (std::chrono::steady_clock::now()-t1).count()/1000);
-  return r;
+  return group_hits(std::move(boxes), settings_.min_neighbors, frame.size());
 }
 
 }  // namespace facetrackd::cuda

@@ -27,7 +27,8 @@ __device__ double stage_total(const ExactWindow& window, gpu::PackedStage stage)
   double total = 0;
   for (int first = 0; first < stage.tree_count; first += kLanes) {
     const int count = min(kLanes, stage.tree_count - first);
-    const float leaf = lane_index() < count ? window.leaf(stage.first_tree + first + lane_index()) : 0;
+    const float leaf =
+        lane_index() < count ? window.leaf(stage.first_tree + first + lane_index()) : 0;
     for (int lane = 0; lane < count; ++lane) {
       total += __shfl_sync(kAllLanes, leaf, lane);
     }
@@ -68,7 +69,8 @@ __global__ void __launch_bounds__(kLanes) score_boxes(const ScoreArguments args)
 
 class CudaScorer final : public WindowScorer {
  public:
-  explicit CudaScorer(const Cascade& cascade) : cascade_(cascade, gpu::pack_cascade(cascade)), shape_(gpu::lone_window_shape(cascade)) {}
+  explicit CudaScorer(const Cascade& cascade)
+      : cascade_(cascade, gpu::pack_cascade(cascade)), shape_(gpu::lone_window_shape(cascade)) {}
 
   std::vector<WindowScore> score(const Frame& frame, std::span<const Box> boxes) const override {
     device_.select();
@@ -82,9 +84,13 @@ class CudaScorer final : public WindowScorer {
       const std::size_t count = std::min(boxes.size(), kBoxesAtOnce);
       std::ranges::copy(boxes.first(count), work->boxes.data());
       score_boxes<<<count, kLanes, 0, work->stream.get()>>>(
-          {{luma.pixels, frame.size(), luma.pitch}, cascade_.tables(),
-           cascade_.flat_test(kMinContrast), shape_, work->boxes.data(),
-           work->tables.data(), work->scores.data()});
+          {{luma.pixels, frame.size(), luma.pitch},
+           cascade_.tables(),
+           cascade_.flat_test(kMinContrast),
+           shape_,
+           work->boxes.data(),
+           work->tables.data(),
+           work->scores.data()});
       check(cudaGetLastError(), "starting the gate");
       work->stream.wait();
       scores.insert(scores.end(), work->scores.data(), work->scores.data() + count);

@@ -4,17 +4,17 @@
 
 #include <algorithm>
 
+#include "gpu/bank_order.h"
 #include "gpu/cuda/specialised_source.h"
 #include "gpu/cuda/table_kernels.h"
 #include "gpu/stage_source.h"
 #include "gpu/tile_shape.h"
-#include "gpu/tune.h"
 
 namespace facetrackd::cuda {
 namespace {
 
 constexpr int kWarpThreads = 32;
-const int kCandidateBlocksPerProcessor = X("XCB", 32);
+constexpr int kCandidateBlocksPerProcessor = 32;
 
 }  // namespace
 
@@ -23,9 +23,14 @@ ExactCascade::ExactCascade(const Cascade& cascade, const gpu::PackedCascade& pac
       stage_thresholds_(upload(packed.stage_thresholds)),
       nodes_(upload(packed.nodes)),
       left_codes_(upload(packed.left_codes)),
-      tables_{cascade.kind == FeatureKind::kLbp, cascade.window_width, cascade.window_height,
-              static_cast<int>(cascade.stages.size()), stages_.data(), stage_thresholds_.data(),
-              nodes_.data(), left_codes_.data()} {}
+      tables_{cascade.kind == FeatureKind::kLbp,
+              cascade.window_width,
+              cascade.window_height,
+              static_cast<int>(cascade.stages.size()),
+              stages_.data(),
+              stage_thresholds_.data(),
+              nodes_.data(),
+              left_codes_.data()} {}
 
 FlatTest ExactCascade::flat_test(double min_contrast) const {
   const double deviation = min_contrast * (tables_.window_width - 2) * (tables_.window_height - 2);
@@ -34,7 +39,7 @@ FlatTest ExactCascade::flat_test(double min_contrast) const {
 
 DeviceCascade::NodeTables::NodeTables(const gpu::PackedCascade& packed,
                                       const gpu::TileShape& shape) {
-  const gpu::TileNodes nodes = gpu::pack_tile_nodes(packed, shape);
+  const gpu::TileNodes nodes = gpu::in_bank_order(gpu::pack_tile_nodes(packed, shape), packed);
   corners = upload(nodes.corners);
   tests = upload(nodes.tests);
   branches = upload(nodes.branches);
@@ -51,7 +56,8 @@ DeviceCascade::DeviceCascade(const Cascade& cascade, const gpu::PackedCascade& p
       by_step_{{{packed, shapes_[0]}, {packed, shapes_[1]}}},
       lone_window_(packed, gpu::lone_window_shape(cascade)),
       tile_kernel_(kernel_for_tiles(packed, compiler)),
-      candidate_kernel_(ScanKernel::built_in(candidate_kernel(cascade.kind), device.shared_bytes)) {}
+      candidate_kernel_(ScanKernel::built_in(candidate_kernel(cascade.kind), device.shared_bytes)) {
+}
 
 ScanKernel DeviceCascade::kernel_for_tiles(const gpu::PackedCascade& packed,
                                            const NvrtcCompiler* compiler) const {
@@ -88,7 +94,6 @@ void DeviceCascade::scan(ScanArguments arguments, double min_contrast, const Str
   if (fits_on_chip_) {
     const gpu::TileShape& window = lone_window_.view.shape;
     tiles.blocks = arguments.pass.tiles;
-    static const int xt = X("XT", 256); tiles.threads = xt;
     tiles.shared_bytes = std::max(shapes_[0].shared_bytes(), shapes_[1].shared_bytes());
     candidates.blocks = std::min(candidates.blocks, kCandidateBlocksPerProcessor * tiles.blocks);
     candidates.shared_bytes = 4 * window.tables * window.table_words();

@@ -58,7 +58,8 @@ class DeviceCascade {
     ShapedNodes view;
   };
 
-  ScanKernel kernel_for_tiles(const gpu::PackedCascade& packed, const NvrtcCompiler* compiler) const;
+  ScanKernel kernel_for_tiles(const gpu::PackedCascade& packed,
+                              const NvrtcCompiler* compiler) const;
 
   DeviceTraits device_;
   ExactCascade exact_;

@@ -18,7 +18,8 @@ std::optional<double> joules_used(int device) try {
       nvml.find<int(void*, unsigned long long*)>("nvmlDeviceGetTotalEnergyConsumption");
   void* board = nullptr;
   unsigned long long millijoules = 0;
-  if (!is_ready || find_board(bus_id.data(), &board) != 0 || read_energy(board, &millijoules) != 0) {
+  if (!is_ready || find_board(bus_id.data(), &board) != 0 ||
+      read_energy(board, &millijoules) != 0) {
     return std::nullopt;
   }
   return static_cast<double>(millijoules) / 1000;

@@ -18,8 +18,8 @@ struct ExactWindow {
     if (cascade.lbp) {
       const auto x = [&](int line) { return shape.column_offset(node.x[line]); };
       const auto y = [&](int line) { return node.y[line] * shape.pitch; };
-      return lbp_goes_left(table, cascade.left_codes + 8 * index, x(0), x(1), x(2), x(3), y(0), y(1),
-                           y(2), y(3));
+      return lbp_goes_left(table, cascade.left_codes + 8 * index, x(0), x(1), x(2), x(3), y(0),
+                           y(1), y(2), y(3));
     }
     const auto at = [&](int corner) { return shape.offset(node.x[corner], node.y[corner]); };
     return haar_goes_left(

@@ -57,6 +57,7 @@ class TableBuilder {
   template <typename Load, typename Use>
   __device__ __forceinline__ static void in_batches(int first, int last, Load load, Use use) {
     constexpr int kBatch = 8;
+#pragma unroll 1
     for (; first + kBatch <= last + 1; first += kBatch) {
       unsigned values[kBatch];
 #pragma unroll
@@ -68,6 +69,7 @@ class TableBuilder {
         use(first + step, values[step]);
       }
     }
+#pragma unroll 1
     for (; first <= last; ++first) {
       use(first, load(first));
     }
@@ -107,10 +109,12 @@ class TableBuilder {
     __syncthreads();
   }
 
-  /// A tilted entry is the row sums along its triangle's right edge, less those along its left edge.
+  /// A tilted entry is the row sums along its triangle's right edge, less those along its left
+  /// edge.
   __device__ void sum_diagonals() const {
     const int last_x = shape_.width - 1;
     const int last_y = shape_.height - 1;
+#pragma unroll 1
     for (int top_x = thread(); top_x <= last_x + last_y; top_x += Threads) {
       unsigned sum = 0;
       in_batches(
@@ -123,6 +127,7 @@ class TableBuilder {
           });
     }
     __syncthreads();
+#pragma unroll 1
     for (int top_x = thread() - last_y; top_x <= last_x; top_x += Threads) {
       unsigned sum = 0;
       in_batches(

@@ -11,8 +11,9 @@ __device__ std::uint8_t luma_at(const DevicePicture& picture, int x, int y) {
   const int column = picture.orientation.mirror_x ? from.size.width - 1 - x : x;
   const int row = picture.orientation.mirror_y ? from.size.height - 1 - y : y;
   const std::uint8_t* samples = from.pixels + row * from.stride;
-  const int level = picture.is_deep ? __ldg(reinterpret_cast<const std::uint16_t*>(samples) + column)
-                                    : __ldg(samples + column) << 8;
+  const int level = picture.is_deep
+                        ? __ldg(reinterpret_cast<const std::uint16_t*>(samples) + column)
+                        : __ldg(samples + column) << 8;
   return picture.is_full_range ? level >> 8 : full_range_of(min((level + 128) >> 8, 255));
 }
 

@@ -1,5 +1,6 @@
 #include "gpu/cuda/match_kernel.h"
 
+#include "gpu/cuda/search_patches.cuh"
 #include "gpu/cuda/warp.cuh"
 
 namespace facetrackd::cuda {
@@ -7,16 +8,9 @@ namespace {
 
 using namespace matching;
 
-constexpr int kMatchThreads = 512;
 constexpr int kWarps = kMatchThreads / kLanes;
-
-/// With one more cell all round, which the edges need as neighbours.
-constexpr int patch_side(int margin) {
-  return kWindowSide + 2 * (margin + 1);
-}
-
-constexpr int kPatchCells = patch_side(kMaxSearchRadius + 1) * patch_side(kMaxSearchRadius + 1);
-static_assert(kPatchCells >= kHalfCellPatches * patch_side(1) * patch_side(1));
+constexpr int kPitch = SearchPatches::kPitch;
+constexpr int kColumnWords = kWindowSide / 4;
 
 /// Room for a T that the block copies as words, since its other end is across the bus.
 template <typename T>
@@ -35,9 +29,11 @@ struct alignas(T) Words {
 struct SharedState {
   Words<DeviceSearch> job;
   Words<Match> match;
-  /// One large patch or a few small ones: as channels or, if each window has its own, as greys.
-  short planes[kChannels][kPatchCells];
-  std::uint8_t weights[kWindowCells];
+  SearchPatches patches;
+  // Four rows of a column in each word. The target is raised by 128, so that its bytes have no
+  // sign.
+  unsigned target[kChannels][kColumnWords][kWindowSide];
+  unsigned weights[kColumnWords][kWindowSide];
   unsigned long long warp_ranks[kWarps];
 };
 
@@ -53,10 +49,13 @@ class BlockSearch {
         shared_(shared) {}
 
   __device__ void run() {
+    pack_columns();
     const bool moves = search_.radius > 0;
     const Window placed = moves ? best_half_cell_window(best_whole_cell_window()) : search_.start;
     const int sizes = moves && search_.refines_size ? 1 + kSizeProbes : 1;
-    const auto sized = [&](int index) { return index == 0 ? placed : size_probe(placed, index - 1); };
+    const auto sized = [&](int index) {
+      return index == 0 ? placed : size_probe(placed, index - 1);
+    };
     sample_patches(sizes, 0, sized);
     const int best = sizes == 1 ? 0 : index_in(least_rank(sizes, [&](int index) {
       return rank(cost_of(index, 0, 0, nullptr), 0, 0, index);
@@ -85,45 +84,52 @@ class BlockSearch {
     return warp_sum(has_column() ? column_value : 0);
   }
 
-  /// Fills the planes with `count` square patches, one after another.
   template <typename CentreOf>
   __device__ void sample_patches(int count, int margin, CentreOf centre_of) {
-    const DeviceLuma luma = shared_.job.value().luma;
-    const GreyView frame{luma.pixels, {luma.width, luma.height}, luma.pitch};
-    side_ = patch_side(margin);
-    const int cells = count * side_ * side_;
-    short* first = shared_.planes[0];
-    for (int cell = thread(); cell < cells; cell += kMatchThreads) {
-      const int grey = sample_cell(frame, centre_of(cell / (side_ * side_)),
-                                   cell % side_ - side_ / 2, cell / side_ % side_ - side_ / 2);
-      first[cell] = static_cast<short>(shares_channels_ ? tables_.log_of_grey[grey] : grey);
+    rim_ = margin + 1;
+    shared_.patches.sample(shared_.job.value().luma, shares_channels_ ? &tables_ : nullptr, count,
+                           patch_side(margin), centre_of);
+  }
+
+  /// The barriers of the first sampling complete it.
+  __device__ void pack_columns() const {
+    static_assert(kChannels * kColumnWords * kWindowSide <= kMatchThreads);
+    const int x = thread() % kWindowSide;
+    const int word = thread() / kWindowSide % kColumnWords;
+    const auto packed = [&](const auto* cells) {
+      unsigned bytes = 0;
+      for (int row = 0; row < 4; ++row) {
+        bytes |= (cells[(4 * word + row) * kWindowSide + x] & 0xffU) << (8 * row);
+      }
+      return bytes;
+    };
+    const int channel = thread() / (kColumnWords * kWindowSide);
+    if (channel < kChannels) {
+      shared_.target[channel][word][x] =
+          packed(&search_.target[channel * kWindowCells]) ^ 0x80808080U;
     }
-    __syncthreads();
-    // The outermost cells get edges that mean nothing, and that no window reads.
-    for (int cell = side_ + thread(); shares_channels_ && cell < cells - side_;
-         cell += kMatchThreads) {
-      shared_.planes[1][cell] = tables_.root_of_step[abs(first[cell + 1] - first[cell - 1])];
-      shared_.planes[2][cell] = tables_.root_of_step[abs(first[cell + side_] - first[cell - side_])];
+    if (channel == 0) {
+      shared_.weights[word][x] = packed(tables_.weights.data());
     }
-    __syncthreads();
   }
 
   /// Cell (x, y) of the window that starts at `corner`, when the first plane holds greys.
   __device__ int lit_grey(int corner, int x, int y) const {
-    const int grey = shared_.planes[0][corner + y * side_ + x];
+    const int grey = shared_.patches.planes[0][corner + y * kPitch + x];
     return search_.illumination == Illumination::kModes
                ? relit(grey, search_.relighting, x + 1, y + 1)
                : grey;
   }
 
-  __device__ __noinline__ int relit_cell(int channel, int corner, int y) const {
+  __device__ int relit_cell(int channel, int corner, int y) const {
     const auto shading = [&](int across, int down) {
       return tables_.log_of_grey[lit_grey(corner, column() + across, y + down)];
     };
     const int across = channel % 2;
     const int down = channel / 2;
-    return channel == 0 ? shading(0, 0)
-                        : tables_.root_of_step[abs(shading(across, down) - shading(-across, -down))];
+    return channel == 0
+               ? shading(0, 0)
+               : tables_.root_of_step[abs(shading(across, down) - shading(-across, -down))];
   }
 
   __device__ static void remove_light(Column& cells, int column_sum) {
@@ -133,7 +139,8 @@ class BlockSearch {
       moment += cells[y] * legendre_1(y);
     }
     const int down = light_slope(window_sum(moment));
-    const int across = light_at(light_slope(window_sum(column_sum * legendre_1(column()))), column());
+    const int across =
+        light_at(light_slope(window_sum(column_sum * legendre_1(column()))), column());
 #pragma unroll
     for (int y = 0; y < kWindowSide; ++y) {
       cells[y] -= across + light_at(down, y);
@@ -147,7 +154,7 @@ class BlockSearch {
     if (shares_channels_) {
 #pragma unroll
       for (int y = 0; y < kWindowSide; ++y) {
-        cells[y] = shared_.planes[channel][corner + y * side_ + column()];
+        cells[y] = shared_.patches.planes[channel][corner + y * kPitch + column()];
       }
     } else {
 #pragma unroll
@@ -164,24 +171,30 @@ class BlockSearch {
     if (channel == 0 && search_.illumination == Illumination::kFit) {
       remove_light(cells, sum);
     }
-    int sizes = 0;
+    unsigned sizes = 0;
 #pragma unroll
-    for (int& cell : cells) {
-      cell -= mean;
-      sizes += abs(cell);
+    for (const int cell : cells) {
+      sizes = __sad(cell, mean, sizes);
     }
-    const int gain = contrast_gain(channel, window_sum(sizes));
-    int cost = 0;
+    // As `normalised`, scaled and raised so that the third byte is the result plus 128.
+    const int gain = 16 * contrast_gain(channel, window_sum(static_cast<int>(sizes)));
+    const int offset = (128 << 16) + (1 << 15) - mean * gain;
+    const auto raised = [&](int y) {
+      return min(max(cells[y] * gain + offset, 1 << 16), 255 << 16);
+    };
+    unsigned cost = 0;
 #pragma unroll
-    for (int y = 0; y < kWindowSide; ++y) {
-      const int cell = y * kWindowSide + column();
-      const int value = normalised(cells[y], gain);
-      cost += shared_.weights[cell] * abs(value - search_.target[channel * kWindowCells + cell]);
-      if (appearance != nullptr && has_column()) {
-        appearance[channel * kWindowCells + cell] = static_cast<std::int8_t>(value);
+    for (int y = 0; y < kWindowSide; y += 4) {
+      const unsigned bytes = __byte_perm(__byte_perm(raised(y), raised(y + 1), 0x62),
+                                         __byte_perm(raised(y + 2), raised(y + 3), 0x62), 0x5410);
+      cost = __dp4a(__vabsdiffu4(bytes, shared_.target[channel][y / 4][column()]),
+                    shared_.weights[y / 4][column()], cost);
+      for (int row = 0; appearance != nullptr && has_column() && row < 4; ++row) {
+        appearance[channel * kWindowCells + (y + row) * kWindowSide + column()] =
+            static_cast<std::int8_t>((bytes >> (8 * row)) ^ 0x80);
       }
     }
-    return cost;
+    return static_cast<int>(cost);
   }
 
   __device__ int plain_cost(int corner, std::int8_t* appearance) const {
@@ -197,11 +210,11 @@ class BlockSearch {
     return kPlainWeight * warp_sum(cost);
   }
 
-  /// The cost of the window so many cells from a patch's centre. It also fills `appearance`, if given.
+  /// The cost of the window so many cells from a patch's centre. It also fills `appearance`, if
+  /// given.
   __device__ __forceinline__ int cost_of(int patch, int across, int down,
                                          std::int8_t* appearance) const {
-    const int rim = (side_ - kWindowSide) / 2;
-    const int corner = (patch * side_ + rim + down) * side_ + rim + across;
+    const int corner = SearchPatches::first_cell(patch) + (rim_ + down) * kPitch + rim_ + across;
     if (search_.features == Features::kGrey) {
       return plain_cost(corner, appearance);
     }
@@ -240,8 +253,9 @@ class BlockSearch {
       best = least_rank(grid.count(), [&](int index) {
         const int x = grid.x(index);
         const int y = grid.y(index);
-        return level == 0 && search_.barred.has(index) ? ~std::uint64_t{0}
-                                                       : rank(cost_of(0, x, y, nullptr), x, y, index);
+        return level == 0 && search_.barred.has(index)
+                   ? ~std::uint64_t{0}
+                   : rank(cost_of(0, x, y, nullptr), x, y, index);
       });
       grid = grid_around(grid.x(index_in(best)), grid.y(index_in(best)));
     }
@@ -257,25 +271,22 @@ class BlockSearch {
       return rank(cost_of(probe.patch, probe.x, probe.y, nullptr), 0, 0, index);
     });
     const HalfCellProbe best = half_cell_probe(index_in(least));
-    return cost_in(least, 0, 0) < whole.cost
-               ? half_cell_patch(whole.window, best.patch).moved_by_half_cells(2 * best.x, 2 * best.y)
-               : whole.window;
+    return cost_in(least, 0, 0) < whole.cost ? half_cell_patch(whole.window, best.patch)
+                                                   .moved_by_half_cells(2 * best.x, 2 * best.y)
+                                             : whole.window;
   }
 
   const Search& search_;
   bool shares_channels_;
-  int side_ = 0;  ///< of the patches in the planes
+  int rim_ = 0;  ///< from the corner of a patch to that of its central window
   const Tables& tables_;
   SharedState& shared_;
 };
 
-__global__ void __launch_bounds__(kMatchThreads)
+__global__ void __launch_bounds__(kMatchThreads, 2)
     match_faces(const Words<DeviceSearch>* searches, const Tables* tables, Words<Match>* matches) {
   __shared__ SharedState shared;
   shared.job.copy_from(searches[blockIdx.x]);
-  for (unsigned cell = threadIdx.x; cell < kWindowCells; cell += kMatchThreads) {
-    shared.weights[cell] = tables->weights[cell];
-  }
   __syncthreads();
   BlockSearch(*tables, shared).run();
   __syncthreads();

@@ -22,8 +22,8 @@ __global__ void __launch_bounds__(kResizeWarps* kLanes)
     resize_levels(DeviceLuma source, const PackedLevel* levels, gpu::PyramidPass pass,
                   const PackedTap* taps, std::uint8_t* pixels, ScanCounts* counts) {
   if (blockIdx.x == 0 && threadIdx.x == 0) {
-    *counts = pass.first_level == 0 ? ScanCounts{}
-                                    : ScanCounts{counts->hits, counts->most_candidates};
+    *counts =
+        pass.first_level == 0 ? ScanCounts{} : ScanCounts{counts->hits, counts->most_candidates};
   }
   const auto block = static_cast<int>(blockIdx.x);
   const PackedLevel level = levels[level_of<&PackedLevel::first_patch>(levels, pass, block)];
@@ -50,8 +50,8 @@ __global__ void __launch_bounds__(kResizeWarps* kLanes)
         return (256U - tap.weight) * __ldg(source.pixels + (row + tap.index)) +
                tap.weight * __ldg(source.pixels + (row + right));
       };
-      word |= ((256U - down.weight) * mix(upper) + down.weight * mix(lower) + 32768) >> 16
-              << (8 * pixel);
+      word |= ((256U - down.weight) * mix(upper) + down.weight * mix(lower) + 32768) >>
+              16 << (8 * pixel);
     }
     *reinterpret_cast<unsigned*>(pixels + level.offset + y * level.pitch + x) = word;
   }

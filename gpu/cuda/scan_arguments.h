@@ -5,10 +5,7 @@
 
 namespace facetrackd::cuda {
 
-#ifndef XT
-#define XT 256
-#endif
-inline constexpr int kScanThreads = XT;
+inline constexpr int kScanThreads = 256;
 
 /// A model as the reference sees it.
 struct CascadeTables {

@@ -14,8 +14,8 @@ void ScanKernel::Unload::operator()(CUmodule module) const {
 ScanKernel::ScanKernel(Module module, CUfunction function, int shared_bytes)
     : module_(std::move(module)), function_(function) {
   check(driver().set_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                      shared_bytes),
-               "reserving shared memory");
+                               shared_bytes),
+        "reserving shared memory");
 }
 
 ScanKernel ScanKernel::built_in(const void* kernel, int shared_bytes) {
@@ -36,10 +36,9 @@ ScanKernel ScanKernel::from_machine_code(const std::string& code, const char* na
 
 void ScanKernel::launch(ScanArguments arguments, LaunchShape shape, const Stream& stream) const {
   std::array<void*, 1> parameters{&arguments};
-  check(
-      driver().launch(function_, shape.blocks, 1, 1, shape.threads, 1, 1, shape.shared_bytes,
-                      stream.get(), parameters.data(), nullptr),
-      "starting the cascade");
+  check(driver().launch(function_, shape.blocks, 1, 1, shape.threads, 1, 1, shape.shared_bytes,
+                        stream.get(), parameters.data(), nullptr),
+        "starting the cascade");
 }
 
 }  // namespace facetrackd::cuda

@@ -4,7 +4,6 @@
 
 #include "gpu/stage_source.h"
 #include "gpu/tile_shape.h"
-#include "gpu/tune.h"
 
 namespace facetrackd::cuda {
 namespace {
@@ -45,20 +44,21 @@ std::string model_source(const gpu::PackedCascade& cascade, const gpu::TileShape
   for (int stage = 0; stage < gpu::stages_to_compile(cascade); ++stage) {
     cases += fmt::format("case {}:\n{}break;\n", stage, gpu::stage_source(cascade, shape, stage));
   }
-  return fmt::format(
-      kModel, fmt::arg("step", shape.step), fmt::arg("lbp", cascade.kind == FeatureKind::kLbp),
-      fmt::arg("shape", fmt::format("{}, {}, {}, {}, {}, {}, {}", shape.step, shape.columns,
-                                    shape.rows, shape.width, shape.height, shape.pitch,
-                                    shape.tables)),
-      fmt::arg("cases", cases));
+  return fmt::format(kModel, fmt::arg("step", shape.step),
+                     fmt::arg("lbp", cascade.kind == FeatureKind::kLbp),
+                     fmt::arg("shape", fmt::format("{}, {}, {}, {}, {}, {}, {}", shape.step,
+                                                   shape.columns, shape.rows, shape.width,
+                                                   shape.height, shape.pitch, shape.tables)),
+                     fmt::arg("cases", cases));
 }
 
 }  // namespace
 
 std::string specialised_source(const gpu::PackedCascade& cascade,
                                const std::array<gpu::TileShape, 2>& shapes) {
-  return fmt::format("#define XT {}\n#define XFEW {}\n{}", X("XT", 256), X("XFEW", 32), X("XHAND", 0) ? "#define XHAND\n" : "") + fmt::format(
-      kKernel, fmt::arg("groups", X("XG", gpu::kGroupsPerProcessor)), fmt::arg("name", kSpecialisedKernelName),
+  return fmt::format(
+      kKernel, fmt::arg("groups", gpu::kGroupsPerProcessor),
+      fmt::arg("name", kSpecialisedKernelName),
       fmt::arg("models", model_source(cascade, shapes[0]) + model_source(cascade, shapes[1])));
 }
 

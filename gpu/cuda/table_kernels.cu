@@ -61,7 +61,8 @@ __global__ void __launch_bounds__(kScanThreads) scan_large_windows(const ScanArg
 
 /// OpenCV skips the window after one that fails the first stage, so a window is visited exactly
 /// when the unbroken run of such failures to its left is even.
-__device__ bool is_visited(const ScanArguments& args, const gpu::PackedLevel& level, gpu::Hit place) {
+__device__ bool is_visited(const ScanArguments& args, const gpu::PackedLevel& level,
+                           gpu::Hit place) {
   for (int column = place.column - 1; column >= 0; column -= column % kLanes + 1) {
     const unsigned failures = args.first_failures[level.failure_word(column, place.row)];
     if (const unsigned others = ~failures << (kLanes - 1 - column % kLanes); others != 0) {
@@ -101,9 +102,11 @@ __global__ void __launch_bounds__(kLanes) finish_candidates(const ScanArguments 
     lists.counts->most_candidates = max(lists.counts->most_candidates, count);
   }
   const auto take_next = [&] {
-    return __shfl_sync(kAllLanes, lane_index() == 0 ? gridDim.x + atomicAdd(&lists.counts->taken, 1) : 0, 0);
+    return __shfl_sync(kAllLanes,
+                       lane_index() == 0 ? gridDim.x + atomicAdd(&lists.counts->taken, 1) : 0, 0);
   };
-  for (unsigned index = blockIdx.x; index < min(count, lists.candidate_capacity); index = take_next()) {
+  for (unsigned index = blockIdx.x; index < min(count, lists.candidate_capacity);
+       index = take_next()) {
     const Candidate candidate = lists.candidates[index];
     const gpu::PackedLevel& level = args.levels[candidate.place.level];
     if (is_visited(args, level, candidate.place) &&

@@ -40,8 +40,8 @@ class Tile {
   __device__ unsigned inner_sum(const unsigned* window) const {
     const int right = args_.cascade.window_width - 1;
     const int bottom = args_.cascade.window_height - 1;
-    return corner_sum(window, shape_.offset(1, 1), shape_.offset(right, 1), shape_.offset(1, bottom),
-                      shape_.offset(right, bottom));
+    return corner_sum(window, shape_.offset(1, 1), shape_.offset(right, 1),
+                      shape_.offset(1, bottom), shape_.offset(right, bottom));
   }
 
   __device__ float normaliser(const unsigned* window, unsigned inner_squares) const {

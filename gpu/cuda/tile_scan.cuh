@@ -5,10 +5,6 @@
 #include "gpu/cuda/table_window.cuh"
 #include "gpu/cuda/tile.cuh"
 
-#ifndef XFEW
-#define XFEW 32
-#endif
-
 namespace facetrackd::cuda {
 
 /// `Model` gives `kLbp`, `shape(args)`, `kIsCompiled` and, if so, `compiled_total(stage, window,
@@ -59,7 +55,7 @@ class TileScan {
  private:
   static constexpr int kWarps = kScanThreads / kLanes;
   /// With this few survivors it is quicker to give each a whole warp.
-  static constexpr int kFew = Model::kIsCompiled ? XFEW : 96;
+  static constexpr int kFew = Model::kIsCompiled ? 28 : 96;
 
   /// A window of the tile. Its `slot` numbers it among those of its bank.
   struct Window {
@@ -149,7 +145,8 @@ class TileScan {
   __device__ __forceinline__ void run_first_stage(Window window) const {
     float scale = kFlat;
     if (window.column < tile_.columns()) {
-      scale = Model::kLbp ? 1 : tile_.normaliser(origin(window), __float_as_uint(normaliser(window)));
+      scale =
+          Model::kLbp ? 1 : tile_.normaliser(origin(window), __float_as_uint(normaliser(window)));
     }
     const bool passed = scale != kFlat && passes(0, window, scale);
     const unsigned failed_lanes =
@@ -182,14 +179,10 @@ class TileScan {
       const int bank = __popc(__ballot_sync(kAllLanes, through_bank <= index));
       const int depth = __shfl_sync(kAllLanes, through_bank, bank) - 1 - index;
       const Window window = window_in(queued(stage, depth, bank), bank);
-#ifdef XHAND
-      if (lane_index() == 0) tile_.hand_on(window.column, window.row, stage, normaliser(window));
-#else
       if (by_table(window, normaliser(window)).passes_as_warp(stage, args_.tile_stages) &&
           lane_index() == 0) {
         hand_on(window);
       }
-#endif
       index = lane_index() == 0 ? kWarps + atomicAdd(next_straggler_, 1) : 0;
       index = __shfl_sync(kAllLanes, index, 0);
     }

@@ -78,7 +78,8 @@ preview: {window: true}
   EXPECT_EQ(door.detector.models.at(0).file, find_model("lbp_frontalface"));
   EXPECT_EQ(door.detector.scan, (ScanSettings{1.25, 2, 40, 400, 2.5}));
   EXPECT_EQ(door.detector.rate, kEveryFrame);
-  EXPECT_EQ(door.tracker, (TrackerSettings{.illumination = Illumination::kOff, .lost_timeout = 0.5}));
+  EXPECT_EQ(door.tracker,
+            (TrackerSettings{.illumination = Illumination::kOff, .lost_timeout = 0.5}));
   EXPECT_EQ(door.update_rate, 4);
   const SourceSettings& replay = settings.cameras[2].source;
   EXPECT_EQ(replay.location, folder.path() / "clip.mp4");

@@ -30,9 +30,10 @@ TEST_F(VisionKeys, AMirroredModelComesWithItsOriginalOnce) {
   const ModelChoice other_profile{profile.file, true};
   EXPECT_THAT(camera("detector: {model: {name: profileface, mirror: yes}}").detector.models,
               ElementsAre(profile, other_profile));
-  EXPECT_THAT(camera("detector: {model: [profileface, lbp_frontalface, {name: profileface, mirror: yes}]}")
-                  .detector.models,
-              ElementsAre(profile, ModelChoice{find_model("lbp_frontalface")}, other_profile));
+  EXPECT_THAT(
+      camera("detector: {model: [profileface, lbp_frontalface, {name: profileface, mirror: yes}]}")
+          .detector.models,
+      ElementsAre(profile, ModelChoice{find_model("lbp_frontalface")}, other_profile));
 }
 
 TEST_F(VisionKeys, KeysBesideAPresetChangeItWhateverTheirOrder) {
@@ -61,6 +62,16 @@ TEST_F(VisionKeys, EveryKeyReachesItsSetting) {
                                .confirm_score = 4,
                                .static_after = 9,
                                .masks = {{{{0, 0}, {0.5, 0}, {0.5, 1}}}}}));
+}
+
+TEST_F(VisionKeys, DevicesAndDecoderAreReadWhereTheyApply) {
+  const Settings settings = load_settings(folder_.write(
+      "gpus.yaml",
+      "devices: [1, 0]\ncameras: {door: {source: 'rtsp://camera.example/', decoder: software}}"));
+  EXPECT_THAT(settings.engine.devices, ElementsAre(1, 0));
+  EXPECT_EQ(settings.cameras.at(0).source.decoder, DecoderChoice::kSoftware);
+  EXPECT_THROW(camera("decoder: nvdec"), ConfigError);
+  EXPECT_THROW(camera("", "backend: cpu\ndevices: 0"), ConfigError);
 }
 
 TEST_F(VisionKeys, MistakesNameTheirCause) {

@@ -11,5 +11,5 @@ foreach(file IN LISTS test_files)
 endforeach()
 
 # ctest hides the output of a test that passes, so a skip has to be the whole entry's result.
-set_tests_properties(end_to_end.test_without_gpu PROPERTIES
+set_tests_properties(end_to_end.test_with_gpu end_to_end.test_without_gpu PROPERTIES
   SKIP_REGULAR_EXPRESSION "=+ [0-9]+ skipped in")

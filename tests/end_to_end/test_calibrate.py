@@ -17,7 +17,9 @@ def dimming(man):
 
 
 def gains(path):
-    return sorted(1 + float(first) for first in re.findall(r"- \[([^,\]]+)", Path(path).read_text()))
+    return sorted(
+        1 + float(first) for first in re.findall(r"- \[([^,\]]+)", Path(path).read_text())
+    )
 
 
 def test_its_own_tracks_give_a_mode_for_each_light_and_a_picture(dimming):

@@ -42,12 +42,21 @@ def test_a_dim_face_is_tracked_unless_opencvs_contrast_limit_is_asked_for(man):
 
 
 def test_two_models_and_a_mirror_give_one_track_for_one_face(man):
-    models = ["--model", "frontalface_alt2", "--model", "lbp_frontalface", "--mirror", "profileface"]
+    models = [
+        "--model",
+        "frontalface_alt2",
+        "--model",
+        "lbp_frontalface",
+        "--mirror",
+        "profileface",
+    ]
     rows = run("track", *models, man.path).stdout.splitlines()
     assert {row.split(",")[1] for row in rows} == {"1"}
 
 
 def test_the_cuts_of_a_film_end_its_tracks():
-    ffmpeg("-i", SAMPLES / "Megamind.avi", "-an", "-vf", "trim=start_frame=158,scale=360:-2", "f.mp4")
+    ffmpeg(
+        "-i", SAMPLES / "Megamind.avi", "-an", "-vf", "trim=start_frame=158,scale=360:-2", "f.mp4"
+    )
     ends = of_type(checked_events(run("run", "f.mp4").stdout), "track_ended")
     assert [end["reason"] for end in ends] == ["scene_cut", "end_of_stream"]

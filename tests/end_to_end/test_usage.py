@@ -7,7 +7,16 @@ import pytest
 
 from program import ROOT, run
 
-COMMANDS = ["run", "check", "detect", "track", "calibrate", "bench detect"]
+COMMANDS = [
+    "run",
+    "check",
+    "detect",
+    "track",
+    "calibrate",
+    "bench detect",
+    "bench track",
+    "bench cameras",
+]
 
 
 def test_version_is_the_projects():

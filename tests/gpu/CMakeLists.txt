@@ -3,6 +3,6 @@ facetrackd_test(gpu
   LIBRARIES facetrackd::gpu facetrackd::video)
 
 if(FACETRACKD_HAVE_CUDA)
-  target_sources(gpu_test PRIVATE cuda_pyramid_test.cpp nvrtc_test.cpp tile_integrals.cu)
+  target_sources(gpu_test PRIVATE cuda_luma_test.cpp cuda_pyramid_test.cpp nvrtc_test.cpp tile_integrals.cu)
   target_link_libraries(gpu_test PRIVATE CUDA::cudart_static)
 endif()

@@ -121,6 +121,15 @@ TEST_F(CudaDetector, AStagesThresholdIsExactToTheLastBit) {
   EXPECT_EQ(hits(std::nextafter(limit, 0.0F)), 0U);
 }
 
+TEST_F(CudaDetector, PinningAPictureChangesNothing) {
+  const GreyImage image = photo({1001, 700});
+  const auto detector = cuda->make_detector(test::stock_cascade("frontalface_alt2"), {1.2, 0});
+  const std::vector<Detection> expected = detector->detect(*cuda->copy_frame(image.view()));
+  const std::shared_ptr<void> pin = cuda->pin(image);
+  EXPECT_FALSE(expected.empty());
+  EXPECT_EQ(detector->detect(*cuda->copy_frame(image.view())), expected);
+}
+
 TEST_F(CudaDetector, OverlappedFramesDoNotMix) {
   const Model model = test::stock_cascade("frontalface_alt2");
   const auto detector = cuda->make_detector(model, {1.2, 0});

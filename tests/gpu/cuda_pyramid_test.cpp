@@ -27,8 +27,8 @@ class CudaPyramid : public test::OnGpu {
     const std::vector<Level> plan = plan_scan(image.size(), {1, 1}, {factor});
     ASSERT_FALSE(plan.empty());
     const Cascade model{.window_width = 3, .window_height = 3};
-    const gpu::PyramidLayout layout =
-        gpu::lay_out_pyramid(image.size(), plan, gpu::choose_tile_shapes(model, 1 << 16), pass_bytes);
+    const gpu::PyramidLayout layout = gpu::lay_out_pyramid(
+        image.size(), plan, gpu::choose_tile_shapes(model, 1 << 16), pass_bytes);
     const cuda::DeviceLayout on_device(layout);
     const std::shared_ptr<const Frame> frame = cuda->copy_frame(image.view());
     const cuda::Stream stream;
@@ -37,12 +37,14 @@ class CudaPyramid : public test::OnGpu {
     counts.reserve(1);
     for (const gpu::PyramidPass& pass : layout.passes) {
       pixels.reserve(pass.bytes);
-      cuda::build_pyramid(cuda::luma_of(*frame), on_device, pass, pixels.data(), counts.data(), stream);
+      cuda::build_pyramid(cuda::luma_of(*frame), on_device, pass, pixels.data(), counts.data(),
+                          stream);
       stream.wait();
       for (int index = pass.first_level; index < pass.end_level; ++index) {
         const gpu::PackedLevel& level = layout.levels[index];
         const Size size = plan[index].size;
-        EXPECT_TRUE(download(pixels.data() + level.offset, size, level.pitch) == resize(image.view(), size))
+        EXPECT_TRUE(download(pixels.data() + level.offset, size, level.pitch) ==
+                    resize(image.view(), size))
             << "level " << index << ", " << size;
       }
     }

@@ -1,5 +1,9 @@
 #include <gtest/gtest.h>
 
+#include <set>
+#include <tuple>
+
+#include "gpu/bank_order.h"
 #include "gpu/packed_cascade.h"
 #include "gpu/pyramid_layout.h"
 #include "gpu/tile_shape.h"
@@ -24,7 +28,8 @@ TEST(TileShape, EveryStockModelFitsTheSmallestGpu) {
 
 TEST(TileShape, AHugeWindowDoesNotFit) {
   const Cascade cascade{.window_width = 256, .window_height = 256};
-  EXPECT_FALSE(fits_on_chip(choose_tile_shapes(cascade, kTuringSharedBytes)[1], kTuringSharedBytes));
+  EXPECT_FALSE(
+      fits_on_chip(choose_tile_shapes(cascade, kTuringSharedBytes)[1], kTuringSharedBytes));
 }
 
 TEST(PackedCascade, OnlyATotalNearTheThresholdIsInDoubt) {
@@ -40,12 +45,50 @@ TEST(PackedCascade, OnlyATotalNearTheThresholdIsInDoubt) {
   EXPECT_EQ(verdict(0.7499), -1);
 }
 
+TEST(BankOrder, KeepsEachStagesTotalAndSparesBankConflicts) {
+  const auto cascade = test::stock_cascade("frontalface_alt2");
+  const PackedCascade packed = pack_cascade(*cascade);
+  const TileNodes plain = pack_tile_nodes(packed, lone_window_shape(*cascade));
+  const TileNodes ordered = in_bank_order(plain, packed);
+  const auto offset = [](const TileNodes& nodes, int node, int corner) -> int {
+    return corner < 8 ? nodes.corners[node].offsets[corner]
+                      : nodes.branches[node].third_offsets[corner - 8];
+  };
+  // Each root as the value of its feature on a made-up table, and where it leads.
+  const auto roots = [&](const TileNodes& nodes, const PackedStage& stage) {
+    std::multiset<std::tuple<double, float, int, int>> all;
+    for (int node = stage.first_tree; node < stage.first_tree + stage.tree_count; ++node) {
+      double value = 0;
+      for (int corner = 0; corner < 12; ++corner) {
+        const int at = offset(nodes, node, corner);
+        value +=
+            (corner % 4 % 3 == 0 ? 1.0 : -1.0) * nodes.tests[node].weights[corner / 4] * at * at;
+      }
+      all.emplace(value, nodes.tests[node].threshold, nodes.branches[node].left,
+                  nodes.branches[node].right);
+    }
+    return all;
+  };
+  for (const PackedStage& stage : packed.stages) {
+    EXPECT_TRUE(roots(plain, stage) == roots(ordered, stage));
+  }
+  const auto banks_used = [&](const TileNodes& nodes) {
+    std::set<int> used;
+    for (int read = 0; read < 8 * 32; ++read) {
+      used.insert(read % 8 * 32 +
+                  offset(nodes, packed.stages.back().first_tree + read / 8, read % 8) % 32);
+    }
+    return used.size();
+  };
+  EXPECT_GT(banks_used(ordered), banks_used(plain));
+}
+
 TEST(PyramidLayout, PassesHoldEveryLevelOnceWithoutOverlap) {
   constexpr int kPassBytes = 3'000'000;
   const Cascade cascade{.window_width = 24, .window_height = 24};
   const std::vector<Level> plan = plan_scan({1920, 1080}, {24, 24}, {});
-  const PyramidLayout layout = lay_out_pyramid({1920, 1080}, plan,
-                                               choose_tile_shapes(cascade, kTuringSharedBytes), kPassBytes);
+  const PyramidLayout layout = lay_out_pyramid(
+      {1920, 1080}, plan, choose_tile_shapes(cascade, kTuringSharedBytes), kPassBytes);
   EXPECT_GT(layout.passes.size(), 3U);
   int next_level = 0;
   for (const PyramidPass& pass : layout.passes) {

@@ -26,8 +26,9 @@ TEST(Illumination, WhatIsWrittenIsReadBack) {
 }
 
 TEST(Illumination, ReadsVersion1) {
-  const IlluminationModel model = read_text(
-      std::string(kHead) + "modes:\n  - [1, 2, 3]\ngate: {model: m.xml, stages: 4, margin: -1.5}\n");
+  const IlluminationModel model =
+      read_text(std::string(kHead) +
+                "modes:\n  - [1, 2, 3]\ngate: {model: m.xml, stages: 4, margin: -1.5}\n");
   EXPECT_TRUE(model == (IlluminationModel{{{{1, 2, 3}}}, {{"m.xml", {4, -1.5}}}}));
 }
 

@@ -15,7 +15,8 @@ TEST(Calibration, LeastSquaresRecoversTheLight) {
   const GreyImage face = noise({24, 24}, 1, 40, 130);
   GreyImage lit = face;
   relight(lit.span(), [&](int grey, int x, int y) {
-    return 0.5 + grey * (1 + light.across((2 * x + 1) / 24.0 - 1) + light.down((2 * y + 1) / 24.0 - 1));
+    return 0.5 +
+           grey * (1 + light.across((2 * x + 1) / 24.0 - 1) + light.down((2 * y + 1) / 24.0 - 1));
   });
   EXPECT_THAT(fit_light(face.view(), lit.view(), 2).coefficients,
               Pointwise(DoubleNear(0.005), light.coefficients));
@@ -26,7 +27,8 @@ TEST(Calibration, LeastSquaresRecoversTheLight) {
 class Corridor : public testing::Test {
  protected:
   /// A face whose light changes every ten frames.
-  Calibration calibrate(const std::vector<double>& gains, const CalibrationSettings& settings = {}) {
+  Calibration calibrate(const std::vector<double>& gains,
+                        const CalibrationSettings& settings = {}) {
     constexpr Box kFace{20, 20, 48, 48};
     Calibrator calibrator(settings, *scorer_);
     for (int frame = 0; frame < 10 * std::ssize(gains); ++frame) {

@@ -12,7 +12,9 @@ Cast one_seated(int frame) {
 }
 
 TEST(Tracker, FollowsAFaceThatMovesAndGrowsBetweenScans) {
-  const auto face = [](int frame) { return Box{20 + 3 * frame, 40 + frame, 40 + frame / 2, 40 + frame / 2}; };
+  const auto face = [](int frame) {
+    return Box{20 + 3 * frame, 40 + frame, 40 + frame / 2, 40 + frame / 2};
+  };
   const Updates updates = perform({60, [&](int frame) { return Cast{{1, face(frame)}}; }});
   for (int frame = 10; frame < 60; ++frame) {
     ASSERT_EQ(updates[frame].visible.size(), 1U);
@@ -21,7 +23,10 @@ TEST(Tracker, FollowsAFaceThatMovesAndGrowsBetweenScans) {
 }
 
 TEST(Tracker, OneDetectionStartsNoTrack) {
-  EXPECT_EQ(started_count(perform({50, [](int frame) { return Cast{{1, seated(frame), frame == 10 ? 200.0 : 0.0}}; }})), 0U);
+  EXPECT_EQ(
+      started_count(perform(
+          {50, [](int frame) { return Cast{{1, seated(frame), frame == 10 ? 200.0 : 0.0}}; }})),
+      0U);
 }
 
 TEST(Tracker, AWeakDetectionNeedsToChangeShapeOrALowerBar) {
@@ -38,9 +43,10 @@ TEST(Tracker, AWeakDetectionNeedsToChangeShapeOrALowerBar) {
 }
 
 TEST(Tracker, ALostFaceGetsItsIdBackOnlyWithinTheTimeout) {
-  const Play play{125, [](int frame) {
-                    return frame < 25 || frame >= 75 ? Cast{{1, seated(frame, frame < 25 ? 30 : 240)}} : Cast{};
-                  }};
+  const Play play{
+      125, [](int frame) {
+        return frame < 25 || frame >= 75 ? Cast{{1, seated(frame, frame < 25 ? 30 : 240)}} : Cast{};
+      }};
   EXPECT_EQ(id_on(perform(play).back(), seated(124, 240)), 1);
 
   const Updates impatient = perform(play, {.lost_timeout = 1});
@@ -52,35 +58,41 @@ TEST(Tracker, ALostFaceGetsItsIdBackOnlyWithinTheTimeout) {
 
 TEST(Tracker, AStrangerInALostFacesPlaceGetsANewId) {
   const Updates updates = perform({90, [](int frame) {
-                                     return frame < 25 || frame >= 40 ? Cast{{frame < 25 ? 1U : 2U, seated(frame)}} : Cast{};
+                                     return frame < 25 || frame >= 40
+                                                ? Cast{{frame < 25 ? 1U : 2U, seated(frame)}}
+                                                : Cast{};
                                    }});
   EXPECT_EQ(id_on(updates.back(), seated(89)), 2);
 }
 
 TEST(Tracker, FindsAFaceThatJumpedBeyondOneSearchWithoutADetection) {
-  const Updates updates = perform({40, [](int frame) {
-                                     return frame < 30 ? one_seated(frame) : Cast{{1, {175, 100, 48, 48}, 0}};
-                                   }});
+  const Updates updates =
+      perform({40, [](int frame) {
+                 return frame < 30 ? one_seated(frame) : Cast{{1, {175, 100, 48, 48}, 0}};
+               }});
   EXPECT_EQ(id_on(updates[32], {175, 100, 48, 48}), 1);
 }
 
 TEST(Tracker, AFaceThatWalksOutHasLeftTheFrame) {
-  const Updates updates = perform({150, [](int frame) { return Cast{{1, {150 + 4 * frame, 80, 48, 48}}}; }});
+  const Updates updates =
+      perform({150, [](int frame) { return Cast{{1, {150 + 4 * frame, 80, 48, 48}}}; }});
   EXPECT_THAT(end_reasons(updates), ElementsAre(EndReason::kLeftFrame));
   EXPECT_THAT(updates[50].visible, IsEmpty());
 }
 
 TEST(Tracker, ATrackOnStillBackgroundThatScansMissEnds) {
-  const Updates updates = perform({250, [](int frame) {
-                                     return frame < 100 ? one_seated(frame) : Cast{{1, {110, 80, 48, 48}, 0}};
-                                   }});
+  const Updates updates =
+      perform({250, [](int frame) {
+                 return frame < 100 ? one_seated(frame) : Cast{{1, {110, 80, 48, 48}, 0}};
+               }});
   EXPECT_THAT(updates[170].visible, testing::SizeIs(1));
   EXPECT_THAT(end_reasons(updates), ElementsAre(EndReason::kLost));
   EXPECT_THAT(all(updates, &TrackUpdate::static_changed), IsEmpty());
 }
 
 TEST(Tracker, AFixtureThatMovesIsStaticNoMore) {
-  const Play play{150, [](int frame) { return Cast{{1, {100 + 2 * std::max(0, frame - 125), 80, 48, 48}}}; }};
+  const Play play{
+      150, [](int frame) { return Cast{{1, {100 + 2 * std::max(0, frame - 125), 80, 48, 48}}}; }};
   const std::vector<TrackedFace> changes = all(perform(play), &TrackUpdate::static_changed);
   ASSERT_EQ(changes.size(), 2U);
   EXPECT_TRUE(changes[0].is_static);
@@ -114,16 +126,17 @@ TEST(Tracker, AChangeOfSizeEndsEveryTrack) {
   const auto backend = make_cpu_backend(1);
   Tracker tracker({});
   track_play(*backend, tracker, {20, one_seated});
-  EXPECT_THAT(end_reasons(track_play(*backend, tracker, {.frames = 1, .actors = one_seated, .size = {300, 200}})),
+  EXPECT_THAT(end_reasons(track_play(*backend, tracker,
+                                     {.frames = 1, .actors = one_seated, .size = {300, 200}})),
               ElementsAre(EndReason::kResized));
 }
 
 TEST(Tracker, AGivenBoxKeepsItsFramingAndIsReportedEvenWhileHidden) {
   const auto head = [](int frame) { return Box{seated(frame).x - 4, 70, 56, 64}; };
   Tracker tracker({}, {}, {{7, head(0)}});
-  const Updates updates = track_play(*make_cpu_backend(1), tracker, {200, [](int frame) {
-                                       return frame < 100 ? one_seated(frame) : Cast{};
-                                     }});
+  const Updates updates =
+      track_play(*make_cpu_backend(1), tracker,
+                 {200, [](int frame) { return frame < 100 ? one_seated(frame) : Cast{}; }});
   EXPECT_GT(overlap(updates[99].visible.at(0).box, head(99)), 0.85);
   EXPECT_EQ(all(updates, &TrackUpdate::visible).size(), 200U);
   EXPECT_THAT(end_reasons(updates), IsEmpty());
@@ -153,7 +166,9 @@ TEST_F(Published, FollowsIntoTheDarkOnlyWithAModeForIt) {
   const Play play{20, [](int frame) { return Cast{{1, {40 + 4 * frame, 80, 48, 48}, 0}}; },
                   [](int frame, GreySpan picture) {
                     if (frame > 0) {
-                      relight(picture, [](int grey, int, int y) { return y >= 70 && y < 140 ? grey / 5 : grey; });
+                      relight(picture, [](int grey, int, int y) {
+                        return y >= 70 && y < 140 ? grey / 5 : grey;
+                      });
                     }
                   }};
   EXPECT_EQ(id_on(perform_with_gate(true, play).back(), play.actors(19)[0].box), 0);
@@ -163,7 +178,8 @@ TEST_F(Published, FollowsIntoTheDarkOnlyWithAModeForIt) {
 
 TEST(Tracker, TheCpuBackendGivesTheReferencesTracks) {
   const Play play{30, [](int frame) {
-                    return Cast{{1, {60 + 4 * frame, 80, 48, 48}}, {2, {190 - 3 * frame, 70, 56, 56}}};
+                    return Cast{{1, {60 + 4 * frame, 80, 48, 48}},
+                                {2, {190 - 3 * frame, 70, 56, 56}}};
                   }};
   Tracker tracker({});
   const Updates expected = track_play(*make_reference_backend(), tracker, play);

@@ -93,7 +93,7 @@ void SimdPatch::cut_strips(int left, int side) {
   for (int channel = 0; channel < kChannels; ++channel) {
     for (int y = 1; y < side - 1; ++y) {
       std::memcpy(&strips_[channel][y * kWindowSide], &channels_[channel][y * side + left],
-                       kWindowSide * sizeof(std::int16_t));
+                  kWindowSide * sizeof(std::int16_t));
     }
   }
   strips_left_ = left;

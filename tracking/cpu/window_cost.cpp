@@ -117,6 +117,21 @@ int compare_window(const WindowChannels& channels, bool fits_light, const Appear
   return cost.total();
 }
 
+LookSums compare_looks(const Appearance& a, const Appearance& b) {
+  static const CellTables table;
+  DotProduct cost;
+  DotProduct strengths;
+  for (int first = 0; first < kChannels * kWindowCells; first += kWindowCells) {
+    for (int cell = 0; cell < kWindowCells; cell += kLanes) {
+      const ShortVector one = hn::PromoteTo(Shorts(), hn::LoadU(Bytes(), &a[first + cell]));
+      const ShortVector other = hn::PromoteTo(Shorts(), hn::LoadU(Bytes(), &b[first + cell]));
+      cost.add(hn::Abs(hn::Sub(one, other)), load(&table.weights[cell]));
+      strengths.add(hn::Add(hn::Abs(one), hn::Abs(other)), load(&table.weights[cell]));
+    }
+  }
+  return {cost.total(), strengths.total()};
+}
+
 }  // namespace
 }  // namespace facetrackd::matching::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -125,6 +140,11 @@ HWY_AFTER_NAMESPACE();
 namespace facetrackd::matching {
 
 HWY_EXPORT(compare_window);
+HWY_EXPORT(compare_looks);
+
+LookSums sum_looks(const Appearance& a, const Appearance& b) {
+  return HWY_DYNAMIC_DISPATCH(compare_looks)(a, b);
+}
 
 int window_cost(const WindowChannels& channels, bool fits_light, const Appearance& target,
                 std::int8_t* appearance) {

@@ -14,4 +14,12 @@ using WindowChannels = std::array<const std::int16_t*, kChannels>;
 int window_cost(const WindowChannels& channels, bool fits_light, const Appearance& target,
                 std::int8_t* appearance);
 
+struct LookSums {
+  int cost = 0;
+  int strengths = 0;  ///< of both together
+};
+
+/// cost_between and both strength_of, in one pass.
+LookSums sum_looks(const Appearance& a, const Appearance& b);
+
 }  // namespace facetrackd::matching

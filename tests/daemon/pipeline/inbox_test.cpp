@@ -15,7 +15,8 @@ class InboxTest : public testing::Test {
   static constexpr int kFull = Inbox::kLaneCapacity;
 
   static std::shared_ptr<WaitingFrame> frame(int number, bool is_scanned = false) {
-    return std::make_shared<WaitingFrame>(WaitingFrame{.stamp = {.number = number, .is_scanned = is_scanned}});
+    return std::make_shared<WaitingFrame>(
+        WaitingFrame{.stamp = {.number = number, .is_scanned = is_scanned}});
   }
 
   /// The numbers of the frames in one batch; 0 for another arrival.

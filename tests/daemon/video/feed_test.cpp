@@ -100,6 +100,24 @@ TEST_F(FeedTest, ALoopRunsOnWithoutABreakUntilStopped) {
   }
 }
 
+TEST_F(FeedTest, ALoopRepeatsEveryFrameOfAnyContainerInOrder) {
+  for (const char* name : {"a.mp4", "a.mkv", "a.ts", "a.avi", "a.h264"}) {
+    SourceSettings settings = file_source(make_clip(folder, name, 12, "-pix_fmt yuv420p -bf 2"));
+    const std::vector<TimedFrame> once = read_all(settings);
+    settings.loop = true;
+    Recorder looped;
+    {
+      const Feed feed("door", settings, looped);
+      looped.await_frames(40);
+    }
+    for (int i = 0; i < 40; ++i) {
+      ASSERT_TRUE(luma_of(looped.frames.at(i).picture) == luma_of(once.at(i % 12).picture))
+          << name << ", frame " << i;
+      ASSERT_NEAR(looped.frames.at(i).stream_time, i * 0.04, 1e-6) << name << ", frame " << i;
+    }
+  }
+}
+
 TEST_F(FeedTest, APacedFileIsNeverEarly) {
   SourceSettings settings = file_source(make_clip(folder, "a.mp4", 11));
   settings.pace = true;

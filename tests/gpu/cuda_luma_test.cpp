@@ -1,0 +1,45 @@
+#include "gpu/cuda/luma_kernel.h"
+#include "tests/gpu/on_gpu.h"
+#include "tests/support/images.h"
+
+namespace facetrackd {
+namespace {
+
+using CudaLuma = test::OnGpu;
+
+/// As the software path rounds it, which tests/daemon/video checks against FFmpeg's frames.
+GreyImage expected_luma(const GreyImage& bytes, const DevicePicture& picture) {
+  GreyImage stored(picture.bytes.size);
+  for (int y = 0; y < stored.size().height; ++y) {
+    for (int x = 0; x < stored.size().width; ++x) {
+      const int high = bytes.at(picture.is_deep ? 2 * x + 1 : x, y);
+      const int carry = picture.is_deep ? bytes.at(2 * x, y) / 128 : 0;
+      stored.at(x, y) = picture.is_full_range ? high : full_range_of(std::min(high + carry, 255));
+    }
+  }
+  GreyImage upright(picture.orientation.turn(stored.size()));
+  copy_upright(stored.view(), picture.orientation, upright.span());
+  return upright;
+}
+
+TEST_F(CudaLuma, EqualsTheHostsForEveryDepthRangeAndOrientation) {
+  const GreyImage bytes = test::noise({640, 37}, 1);
+  const auto on_gpu = cuda::upload(std::span(bytes.view().pixels, bytes.size().area()));
+  cuda::PinnedBuffer<std::uint8_t> result;
+  result.reserve(bytes.size().area());
+  const cuda::Stream stream;
+  for (int kind = 0; kind < 32; ++kind) {
+    const auto has = [&](int bit) { return (kind >> bit & 1) != 0; };
+    const DevicePicture picture{
+        {on_gpu.data(), {301, 37}, 640}, has(0), has(1), {has(2), has(3), has(4)}};
+    const GreyImage expected = expected_luma(bytes, picture);
+    cuda::extract_luma(picture, {result.data(), expected.size(), expected.size().width}, stream);
+    stream.wait();
+    EXPECT_TRUE(
+        std::equal(result.data(), result.data() + expected.size().area(), expected.view().pixels))
+        << kind;
+  }
+}
+
+}  // namespace
+}  // namespace facetrackd

@@ -1,0 +1,76 @@
+#include "tracking/spread_backend.h"
+
+#include "tests/tracking/staging.h"
+
+namespace facetrackd::test {
+namespace {
+
+using testing::ElementsAre;
+
+/// The CPU back end, noting the load of each inlet that it opens.
+class NotingBackend final : public Backend {
+ public:
+  explicit NotingBackend(std::vector<double>& loads) : loads_(loads) {}
+
+  std::string description() const override { return "noting"; }
+  Parallelism parallelism() const override { return {}; }
+  std::shared_ptr<const Frame> make_frame(Size size,
+                                          const std::function<void(GreySpan)>& fill) override {
+    return cpu_->make_frame(size, fill);
+  }
+  std::shared_ptr<Inlet> open_inlet(double load) override {
+    return cpu_->open_inlet(loads_.emplace_back(load));
+  }
+  std::unique_ptr<Detector> make_detector(std::shared_ptr<const Cascade> cascade,
+                                          const ScanSettings& settings) override {
+    return cpu_->make_detector(cascade, settings);
+  }
+  std::unique_ptr<Matcher> make_matcher() override { return cpu_->make_matcher(); }
+  std::unique_ptr<WindowScorer> make_scorer(std::shared_ptr<const Cascade> cascade) override {
+    return cpu_->make_scorer(cascade);
+  }
+
+ private:
+  std::vector<double>& loads_;
+  std::unique_ptr<Backend> cpu_ = make_cpu_backend(1);
+};
+
+class SpreadBackend : public testing::Test {
+ protected:
+  SpreadBackend() {
+    std::vector<std::unique_ptr<Backend>> devices;
+    devices.push_back(std::make_unique<NotingBackend>(first_));
+    devices.push_back(std::make_unique<NotingBackend>(second_));
+    both_ = spread_over(std::move(devices));
+  }
+
+  std::vector<double> first_;
+  std::vector<double> second_;
+  std::unique_ptr<Backend> both_;
+};
+
+TEST_F(SpreadBackend, ACameraGoesWhereTheLoadIsLeastAndFreesItOnLeaving) {
+  auto large = both_->open_inlet(10);
+  const std::vector small{both_->open_inlet(4), both_->open_inlet(4), both_->open_inlet(3),
+                          both_->open_inlet(2)};
+  large.reset();
+  both_->open_inlet(1);
+  EXPECT_THAT(first_, ElementsAre(10, 2, 1));
+  EXPECT_THAT(second_, ElementsAre(4, 4, 3));
+}
+
+TEST_F(SpreadBackend, ABatchOverBothDevicesKeepsItsOrder) {
+  const auto appearances = [](Backend& backend) {
+    std::vector<std::shared_ptr<const Frame>> frames;
+    std::vector<Search> searches;
+    for (unsigned seed = 0; seed < 5; ++seed) {
+      frames.push_back(backend.copy_frame(blobs({64, 64}, seed).view()));
+      searches.push_back({frames.back().get(), window_around({8, 8, 48, 48}, 1)});
+    }
+    return backend.make_matcher()->match(searches);
+  };
+  EXPECT_TRUE(appearances(*both_) == appearances(*make_reference_backend()));
+}
+
+}  // namespace
+}  // namespace facetrackd::test
