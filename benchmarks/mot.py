@@ -43,7 +43,7 @@ def score(truth: Track, tracks: dict[int, Track]) -> Score:
     def frames_on_face(values: list[float]) -> int:
         return sum(value >= ON_FACE for value in values)
 
-    main = max(overlaps, key=frames_on_face, default=[])
+    main: list[float] = max(overlaps, key=frames_on_face, default=[])
     successes = sum(value > threshold for value in main for threshold in THRESHOLDS)
     return Score(
         auc=successes / len(THRESHOLDS) / len(truth),

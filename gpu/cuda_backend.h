@@ -11,7 +11,8 @@ namespace facetrackd {
 struct CudaOptions {
   int device = 0;
   int threads = 0;         ///< that feed the GPU; 0 is enough to keep it busy
-  bool sleeps = false;     ///< a thread that waits for the GPU; else it spins
+  /// Then threads sleep while they wait for the GPU, to spare cores. Else they spin, to save time.
+  bool serves_cameras = false;
   bool specialise = true;  ///< compile each model's first stages, if NVRTC is there
   /// Of the pyramid that each frame in flight holds at once.
   std::int64_t pass_bytes = std::int64_t{256} << 20;

@@ -14,7 +14,7 @@ std::unique_ptr<Backend> open_gpus(const EngineSettings& settings, Waiting waiti
   std::vector<std::unique_ptr<Backend>> gpus;
   for (const int device : settings.devices.empty() ? std::vector{0} : settings.devices) {
     gpus.push_back(make_cuda_backend(
-        {.device = device, .threads = settings.threads, .sleeps = waiting == Waiting::kSleep}));
+        {.device = device, .threads = settings.threads, .serves_cameras = waiting == Waiting::kSleep}));
   }
   return spread_over(std::move(gpus));
 }

@@ -26,8 +26,10 @@ constexpr int kFramesInFlight = 8;
 constexpr int kMatchingThreads = 8;
 
 cudaDeviceProp open_device(const CudaOptions& options) {
-  // By default streams share 8 queues, and a camera's frame would wait behind another's scan.
-  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
+  if (options.serves_cameras) {
+    // By default streams share 8 queues, and a camera's frame would wait behind another's scan.
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
+  }
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
     throw BackendError("no NVIDIA driver is installed");
@@ -40,7 +42,7 @@ cudaDeviceProp open_device(const CudaOptions& options) {
   }
   check(cudaSetDevice(options.device), "opening the GPU");
   check(
-      cudaSetDeviceFlags(options.sleeps ? cudaDeviceScheduleBlockingSync : cudaDeviceScheduleAuto),
+      cudaSetDeviceFlags(options.serves_cameras ? cudaDeviceScheduleBlockingSync : cudaDeviceScheduleAuto),
       "opening the GPU");
   cudaDeviceProp device{};
   check(cudaGetDeviceProperties(&device, options.device), "opening the GPU");

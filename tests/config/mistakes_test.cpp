@@ -35,7 +35,7 @@ TEST_F(Refusal, ListsEveryMistakeInTheOrderOfTheFile) {
                               "  rate: 1\n")),
             "c.yaml:4: cameras.door.loop: applies only to a file, but this source is a URL\n"
             "c.yaml:5: cameras.door.titel: unknown key; did you mean title?\n"
-            "c.yaml:6: backend: expected one of auto, cuda, reference, not \"cdua\"; did you mean "
+            "c.yaml:6: backend: expected one of auto, cuda, cpu, reference, not \"cdua\"; did you mean "
             "cuda?\n"
             "c.yaml:8: detector.rate: expected a number from 0.01 to 1000, or every, not \"0\"\n"
             "c.yaml:9: detector.rate: given twice; the first is on line 8");
@@ -57,7 +57,7 @@ TEST_F(Refusal, BadValuesGetTheAllowedOnes) {
       {door_with("detector:\n  scale_factor: 1,2"), "from 1.001 to 10, not \"1,2\""},
       {door_with("detector: {scale_factor: nan}"), "scale_factor: expected a number"},
       {door_with("detector: {rate: inf}"), "rate: expected a number"},
-      {door_with("detector: {model: [a, b]}"), "model: expected a single value, not a list"},
+      {door_with("detector: {rate: [1, 2]}"), "rate: expected a single value, not a list"},
       {door_with("detector: {max_size: 20}"), "max_size (20) is less than min_size (32)"},
       {door_with("    detector: {min_size: 90}\ndetector: {max_size: 80}"),
        ":4: cameras.door.detector.min_size: max_size (80)"},
