@@ -59,8 +59,8 @@ class Assigner {
     };
     extend(new_row, kNone, 0);
     int best = kNone;
-    for (std::size_t next = 0; next < reached.size(); ++next) {
-      const int column = reached[next];
+    for (std::size_t next = 0; next < reached.size();) {  // it grows on the way
+      const int column = reached[next++];
       if (chains[column].gain > (best == kNone ? 0 : chains[best].gain)) {
         best = column;
       }

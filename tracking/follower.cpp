@@ -19,7 +19,6 @@ constexpr double kDoubtPerFace = 0.1;
 constexpr double kLongestStep = 0.2;
 constexpr double kTemplateMemory = 0.3;
 constexpr double kUsualMemory = 1;
-constexpr double kFirstUsualUnlikeness = 0.5;
 /// Learning fades out between half of this and all of it, above the usual unlikeness.
 constexpr double kCoveredExcess = 0.45;
 
@@ -50,7 +49,6 @@ Follower::Follower(const Match& first, double time, const TrackerSettings& setti
       template_(first.appearance, settings.features),
       window_(first.window),
       expected_(first.window),
-      usual_unlikeness_(kFirstUsualUnlikeness),
       now_(time),
       seen_at_(time),
       adopted_at_(time) {}

@@ -64,7 +64,7 @@ class Follower {
   double velocity_x_ = 0;  ///< in the window's units a second
   double velocity_y_ = 0;
   double unlikeness_ = 0;  ///< of the last match
-  double usual_unlikeness_;
+  double usual_unlikeness_ = 0.5;
   double now_;
   double step_ = 0;  ///< since the frame before
   double seen_at_;

@@ -119,6 +119,7 @@ void Tracker::start_given(std::span<const Match> looks, TrackUpdate& update) {
 /// Each track takes its likeliest sighting that no track with a better claim has taken.
 void Tracker::share_sightings() {
   std::vector<Track*> claimants;
+  claimants.reserve(tracks_.size());
   for (Track& track : tracks_) {
     claimants.push_back(&track);
   }

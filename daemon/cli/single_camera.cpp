@@ -19,6 +19,7 @@ DetectorSettings detector_for(const CameraOptions& options) {
     throw UsageError("--min-contrast is not a number");
   }
   std::vector<ModelChoice> models;
+  models.reserve(options.models.size() + options.mirrored_models.size());
   for (const std::string& name : options.models) {
     models.push_back({find_model(name)});
   }

@@ -219,10 +219,10 @@ bool Demuxer::read(AVPacket& packet) {
 }
 
 bool Demuxer::read_from_start(AVPacket& packet) {
-  return first_packet_ && first_packet_->byte >= 0 && !ended_early() &&
-         av_seek_frame(input_.get(), video_->index, first_packet_->time, AVSEEK_FLAG_BACKWARD) >=
-             0 &&
-         read(packet) && packet.pos == first_packet_->byte && (packet.flags & AV_PKT_FLAG_KEY) != 0;
+  const PacketPlace first = first_packet_.value_or(PacketPlace{0, -1});
+  return first.byte >= 0 && !ended_early() &&
+         av_seek_frame(input_.get(), video_->index, first.time, AVSEEK_FLAG_BACKWARD) >= 0 &&
+         read(packet) && packet.pos == first.byte && (packet.flags & AV_PKT_FLAG_KEY) != 0;
 }
 
 bool Demuxer::ended_early() const {

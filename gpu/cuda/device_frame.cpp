@@ -93,8 +93,8 @@ DeviceBuffer<std::uint8_t> FrameUploader::take_memory(std::size_t bytes) {
   DeviceBuffer<std::uint8_t> memory;
   {
     const std::scoped_lock lock(mutex_);
-    const auto fitting = std::find_if(idle_.rbegin(), idle_.rend(),
-                                      [&](const auto& idle) { return idle.capacity() == bytes; });
+    const auto fitting = std::ranges::find(idle_.rbegin(), idle_.rend(), bytes,
+                                           &DeviceBuffer<std::uint8_t>::capacity);
     if (fitting != idle_.rend()) {
       memory = std::move(*fitting);
       idle_.erase(std::next(fitting).base());
