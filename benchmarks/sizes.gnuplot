@@ -20,7 +20,7 @@ do for [panel in panels] {
   set title panel[comma + 1:] . ", " . panel[:comma - 1] noenhanced
   plot for [column = 5:8] ARG1 \
     using (strcol(1) . "," . strcol(2) eq panel ? $3 * $4 / 1e6 : NaN):column \
-    with linespoints linewidth 2 pointtype 7 pointsize 0.5 dashtype (column > 6 ? 2 : 1) \
+    with linespoints linewidth 2 pointtype 11 - column pointsize 0.6 \
     linecolor rgb word(colours, column - 4) title columnheader(column)
   unset key
 }

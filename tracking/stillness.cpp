@@ -10,8 +10,8 @@ namespace {
 /// A codec's key frames change a still picture by up to this much.
 constexpr double kLeastChange = 0.2;
 /// This is a change however noisy the camera.
-constexpr double kSureChange = 0.4;
-constexpr double kChangeOverNoise = 1.4;
+constexpr double kSureChange = 0.3;
+constexpr double kChangeOverNoise = 2;
 constexpr double kNoiseMemory = 0.5;
 
 }  // namespace
@@ -20,7 +20,9 @@ Search Stillness::look(const Frame& frame) const {
   return {.frame = &frame, .start = confine(spot_, frame.size())};
 }
 
-bool Stillness::observe(const Appearance& seen, double time) {
+bool Stillness::observe(Appearance seen, double time) {
+  // In the dark, edges are mostly the codec's own, and every key frame draws them anew.
+  std::fill(seen.begin() + kWindowCells, seen.end(), 0);
   if (first_) {
     noise_ += (unlikeness(seen, last_) - noise_) * share_after(time - last_time_, kNoiseMemory);
   } else {

@@ -15,7 +15,7 @@ class Stillness {
   Search look(const Frame& frame) const;
 
   /// Takes that search's result, and returns whether the spot is as it first was.
-  bool observe(const Appearance& seen, double time);
+  bool observe(Appearance seen, double time);
 
   /// Starts again.
   void move_to(const Window& spot, double time);

@@ -53,6 +53,7 @@ Track::Track(const DetectedFace& face, double time, const TrackerSettings& setti
 
 void Track::plan(const Frame& frame, double time, const Seeker& seeker,
                  std::span<const Window> detections, std::vector<Search>& searches) {
+  followed_undetected_ += follower_.is_lost() ? 0 : time - now_;
   now_ = time;
   const std::size_t before = searches.size();
   follower_.plan(frame, time, seeker, id_ != 0, searches);
@@ -111,6 +112,7 @@ void Track::count_scan(double score, double seconds) {
     ++detections_;
     credit_ += score * std::min(seconds, kLongestScan);
     missed_scans_ = 0;
+    followed_undetected_ = 0;
     detected_at_ = now_;
   } else {
     ++missed_scans_;
@@ -149,15 +151,16 @@ bool Track::has_slid_off(double confirm_score) const {
   if (missed_scans_ < kLeastMissedScans) {
     return false;
   }
-  const double undetected = now_ - detected_at_;
   if (id_ == 0) {
-    return undetected > std::min(kTentativeTimeout + kTimeoutPerDetection * (detections_ - 1),
-                                 kMostTentativeTimeout);
+    return now_ - detected_at_ >
+           std::min(kTentativeTimeout + kTimeoutPerDetection * (detections_ - 1),
+                    kMostTentativeTimeout);
   }
-  return undetected >
-             std::min(kPatience * credit_ / std::max(confirm_score, 1.0), kUndetectedSeconds) ||
-         (!follower_.is_lost() && detected_at_ <= stillness_.since() &&
-          now_ - stillness_.since() > kUndetectedStillSeconds);
+  const double patience =
+      std::min(kPatience * credit_ / std::max(confirm_score, 1.0), kUndetectedSeconds);
+  const bool is_on_still_background =
+      detected_at_ <= stillness_.since() && now_ - stillness_.since() > kUndetectedStillSeconds;
+  return !follower_.is_lost() && (followed_undetected_ > patience || is_on_still_background);
 }
 
 std::optional<EndReason> Track::reason_to_end(Size frame, const TrackerSettings& settings) const {

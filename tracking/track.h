@@ -77,6 +77,7 @@ class Track {
   double now_;
   double started_at_;
   double detected_at_;
+  double followed_undetected_ = 0;  ///< seconds since then, less those for which it was lost
 
   // Of the current frame:
   std::size_t search_count_ = 0;

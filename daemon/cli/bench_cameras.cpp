@@ -75,9 +75,8 @@ int bench_cameras_command(const BenchCamerasOptions& options) {
   const StopSignals signals;
   CameraSettings camera = camera_for(options.camera);
   const double frame_rate = facts_of(camera.source).frame_rate;
-  if (frame_rate == 0 || std::isnan(options.seconds) || std::isnan(options.warm_up)) {
-    throw UsageError(
-        "bench cameras needs a video file that declares its frame rate, and numbers of seconds");
+  if (frame_rate == 0) {
+    throw UsageError("bench cameras needs a video file that declares its frame rate");
   }
   camera.source.loop = true;
   camera.source.pace = !options.unpaced;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cmath>
 #include <utility>
 
 #include "daemon/cli/mot_file.h"
@@ -69,6 +68,9 @@ class FaceCollector final : public CameraListener {
 };
 
 fs::path picture_path(const CalibrateOptions& options) {
+  if (!options.output.has_filename()) {
+    throw UsageError("--output needs a file's name");
+  }
   fs::path picture = options.picture;
   if (picture.empty()) {
     picture = fs::path(options.output).replace_extension(".png");
@@ -84,9 +86,6 @@ fs::path picture_path(const CalibrateOptions& options) {
 
 int calibrate_command(const CalibrateOptions& options) {
   const StopSignals signals;
-  if (std::isnan(options.seconds)) {
-    throw UsageError("--duration is not a number");
-  }
   const CameraSettings camera = camera_for(options.camera);
   const fs::path picture = picture_path(options);
   refuse_overwriting("--output", options.output, {camera.source.location, options.labels});

@@ -1,6 +1,8 @@
 #include <spdlog/spdlog.h>
 
 #include <CLI/CLI.hpp>
+#include <cctype>
+#include <cmath>
 
 #include "config/names.h"
 #include "daemon/cli/commands.h"
@@ -242,6 +244,26 @@ void add_bench(CLI::App& app, int& status) {
   add_bench_cameras(bench, status);
 }
 
+/// By itself CLI11 reads 010 as eight, and lets NaN through any range.
+void read_numbers_plainly(CLI::App& command) {
+  const auto plain = [](std::string& text) {
+    while (text.size() > 1 && text[0] == '0' &&
+           std::isdigit(static_cast<unsigned char>(text[1])) != 0) {
+      text.erase(0, 1);
+    }
+    return std::isnan(std::strtod(text.c_str(), nullptr)) ? "it is not a number" : "";
+  };
+  for (CLI::Option* option : command.get_options()) {
+    const std::string type = option->get_type_name();
+    if (type.starts_with("INT") || type.starts_with("UINT") || type.starts_with("FLOAT")) {
+      option->transform(CLI::Validator(plain, ""));
+    }
+  }
+  for (CLI::App* subcommand : command.get_subcommands({})) {
+    read_numbers_plainly(*subcommand);
+  }
+}
+
 }  // namespace
 
 int run_command_line(int argc, const char* const* argv) {
@@ -261,6 +283,7 @@ int run_command_line(int argc, const char* const* argv) {
   add_track(app, status);
   add_calibrate(app, status);
   add_bench(app, status);
+  read_numbers_plainly(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ExtrasError& error) {

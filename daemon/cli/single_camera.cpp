@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
 #include <utility>
 
 #include "config/load.h"
@@ -15,9 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 
 DetectorSettings detector_for(const CameraOptions& options) {
-  if (std::isnan(options.scan.min_contrast)) {
-    throw UsageError("--min-contrast is not a number");
-  }
   std::vector<ModelChoice> models;
   models.reserve(options.models.size() + options.mirrored_models.size());
   for (const std::string& name : options.models) {

@@ -1,7 +1,5 @@
 #include "daemon/cli/still_scanner.h"
 
-#include <cmath>
-
 #include "daemon/pipeline/open_backend.h"
 #include "models/cascade_xml.h"
 
@@ -9,12 +7,6 @@ namespace facetrackd {
 
 StillScanner::StillScanner(const ScanOptions& options) : equalize_(options.equalize) {
   const ScanSettings& scan = options.scan;
-  if (std::isnan(scan.scale_factor)) {
-    throw UsageError("--scale-factor is not a number");
-  }
-  if (std::isnan(scan.min_contrast)) {
-    throw UsageError("--min-contrast is not a number");
-  }
   if (scan.max_size > 0 && scan.max_size < scan.min_size) {
     throw UsageError("--max-size is smaller than --min-size");
   }

@@ -13,13 +13,19 @@ namespace {
 std::unique_ptr<Backend> open_gpus(const EngineSettings& settings, Waiting waiting) {
   std::vector<std::unique_ptr<Backend>> gpus;
   for (const int device : settings.devices.empty() ? std::vector{0} : settings.devices) {
-    gpus.push_back(make_cuda_backend(
-        {.device = device, .threads = settings.threads, .serves_cameras = waiting == Waiting::kSleep}));
+    gpus.push_back(make_cuda_backend({.device = device,
+                                      .threads = settings.threads,
+                                      .serves_cameras = waiting == Waiting::kSleep}));
   }
   return spread_over(std::move(gpus));
 }
 
 std::unique_ptr<Backend> make_backend(const EngineSettings& settings, Waiting waiting) {
+  const bool is_on_host =
+      settings.backend == BackendChoice::kCpu || settings.backend == BackendChoice::kReference;
+  if (is_on_host && !settings.devices.empty()) {
+    throw BackendError("GPUs are named as devices, but this back end uses none");
+  }
   if (settings.backend == BackendChoice::kCpu) {
     return make_cpu_backend(settings.threads);
   }

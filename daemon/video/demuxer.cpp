@@ -1,4 +1,5 @@
 #include "daemon/video/demuxer.h"
+#include "daemon/video/frame_clock.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -206,8 +207,7 @@ bool Demuxer::read(AVPacket& packet) {
           std::max(seconds_read_, end * av_q2d(input_->streams[packet.stream_index]->time_base));
     }
     if (packet.stream_index == video_->index) {
-      first_packet_ = first_packet_.value_or(
-          PacketPlace{packet.dts != AV_NOPTS_VALUE ? packet.dts : packet.pts, packet.pos});
+      loop_.pass(packet, frame_interval(frame_rate_) / av_q2d(video_->time_base));
       return true;
     }
   }
@@ -219,10 +219,12 @@ bool Demuxer::read(AVPacket& packet) {
 }
 
 bool Demuxer::read_from_start(AVPacket& packet) {
-  const PacketPlace first = first_packet_.value_or(PacketPlace{0, -1});
-  return first.byte >= 0 && !ended_early() &&
-         av_seek_frame(input_.get(), video_->index, first.time, AVSEEK_FLAG_BACKWARD) >= 0 &&
-         read(packet) && packet.pos == first.byte && (packet.flags & AV_PKT_FLAG_KEY) != 0;
+  if (!loop_.is_seamless() || ended_early() ||
+      av_seek_frame(input_.get(), video_->index, loop_.first_time(), AVSEEK_FLAG_BACKWARD) < 0) {
+    return false;
+  }
+  loop_.start_again();
+  return read(packet) && loop_.is_first(packet);
 }
 
 bool Demuxer::ended_early() const {

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "daemon/video/libav.h"
+#include "daemon/video/packet_loop.h"
 #include "daemon/video/secrets.h"
 #include "daemon/video/source.h"
 
@@ -32,7 +33,8 @@ class Demuxer {
   /// Fills `packet`, or returns false at the end.
   bool read(AVPacket& packet);
 
-  /// After the end of a sound file: goes back to its first packet, if that can be done exactly.
+  /// After the end of a sound file: goes back to its first packet, if that needs no new decoder.
+  /// Timestamps then run on.
   bool read_from_start(AVPacket& packet);
 
   /// After the end: whether a file stopped short of the length it declares, or became unreadable.
@@ -61,11 +63,7 @@ class Demuxer {
   AVStream* video_ = nullptr;
   double frame_rate_ = 0;
   double seconds_read_ = 0;
-  struct PacketPlace {
-    std::int64_t time;
-    std::int64_t byte;
-  };
-  std::optional<PacketPlace> first_packet_;
+  PacketLoop loop_;
   bool unreadable_ = false;
 };
 

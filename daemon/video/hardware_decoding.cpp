@@ -20,7 +20,7 @@ namespace {
 
 /// Their standards fix every pixel, so NVDEC changes no track.
 constexpr std::array kExactCodecs{AV_CODEC_ID_H264, AV_CODEC_ID_HEVC, AV_CODEC_ID_VP8,
-                                  AV_CODEC_ID_VP9, AV_CODEC_ID_AV1};
+                                  AV_CODEC_ID_VP9};
 
 void check(int code, const char* doing) {
   if (code < 0) {

@@ -114,11 +114,12 @@ class LibavSource final : public Source {
     libav::Owned<AVFrame> frame = libav::own(av_frame_alloc());
     if (!decode(*frame)) {
       report_end();
+      packets_.finish();
       return std::nullopt;
     }
     started_ = true;
-    packets_.note_frame();
     const double time = clock_.next(timestamp_of(*frame), frame_rate());
+    packets_.note_frame(time);
     const AVFrameSideData* tag = av_frame_get_side_data(frame.get(), AV_FRAME_DATA_DISPLAYMATRIX);
     const Orientation orientation = tag != nullptr ? orientation_of(tag->data) : orientation_;
     try {

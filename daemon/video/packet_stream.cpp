@@ -1,6 +1,6 @@
 #include "daemon/video/packet_stream.h"
 
-#include <algorithm>
+#include <sys/resource.h>
 
 #include "daemon/video/sleep.h"
 
@@ -9,12 +9,28 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-/// A read that takes longer was waiting for the camera, so nothing is queued behind it.
-constexpr double kWaitingRead = 0.002;
-
 double seconds_now() {
   return Seconds(PacketStream::Clock::now().time_since_epoch()).count();
 }
+
+/// Tells whether this thread has had to wait for the camera, and not just for a core. If so,
+/// nothing is queued behind the packet that it got.
+class WaitWatch {
+ public:
+  bool has_waited() const { return seconds_now() - start_ > kLeastWait && sleeps() > sleeps_; }
+
+ private:
+  static constexpr double kLeastWait = 0.002;
+
+  static long sleeps() {
+    rusage usage{};
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+  }
+
+  double start_ = seconds_now();
+  long sleeps_ = sleeps();
+};
 
 }  // namespace
 
@@ -32,7 +48,7 @@ bool PacketStream::read_or_rewind(AVPacket& packet) {
 }
 
 bool PacketStream::read(AVPacket& packet) {
-  for (double before = seconds_now(); read_or_rewind(packet); before = seconds_now()) {
+  for (WaitWatch watch; read_or_rewind(packet); watch = {}) {
     const double tick = av_q2d(input_.video().time_base);
     media_time_ = clock_.next(packet.dts == AV_NOPTS_VALUE
                                   ? std::nullopt
@@ -40,7 +56,7 @@ bool PacketStream::read(AVPacket& packet) {
                               input_.frame_rate());
     const double now = seconds_now();
     if (is_live_ && has_frames_ && !paces_ &&
-        (now - before > kWaitingRead || edge_.due(media_time_) > now)) {
+        (watch.has_waited() || edge_.due(media_time_) > now)) {
       edge_.set(media_time_, now);
     }
     const double due = edge_.due(media_time_).value_or(now);
@@ -54,14 +70,23 @@ bool PacketStream::read(AVPacket& packet) {
   return false;
 }
 
-void PacketStream::note_frame() {
-  if (!std::exchange(has_frames_, true) && is_live_) {
-    edge_.set(media_time_, seconds_now());
+void PacketStream::note_frame(double time) {
+  if (!std::exchange(has_frames_, true)) {
+    first_frame_at_ = seconds_now();
+    if (is_live_) {
+      edge_.set(media_time_, first_frame_at_);
+    }
   } else if (has_ended_ && paces_) {
     // The frames that the decoder held back keep the pace too.
-    media_time_ += frame_interval(input_.frame_rate());
-    wait_until(edge_.due(media_time_).value_or(0));
+    wait_until(first_frame_at_ + time);
     due_ = Clock::now();
+  }
+  last_frame_time_ = time;
+}
+
+void PacketStream::finish() const {
+  if (paces_ && has_frames_) {
+    wait_until(first_frame_at_ + last_frame_time_ + frame_interval(input_.frame_rate()));
   }
 }
 

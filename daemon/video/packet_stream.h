@@ -23,8 +23,12 @@ class PacketStream {
   /// When the last packet arrived, or would have if we had been waiting for it.
   Clock::time_point due() const { return due_; }
 
-  /// Call it for each decoded frame. Pacing starts with the first, once the decoder is set up.
-  void note_frame();
+  /// Call it with each decoded frame's time. Pacing starts with the first, once the decoder is set
+  /// up.
+  void note_frame(double time);
+
+  /// Lets a paced file's last frame last, so that a short one does not loop too fast.
+  void finish() const;
 
   /// Since the last call.
   int take_skipped() { return std::exchange(skipped_, 0); }
@@ -42,6 +46,8 @@ class PacketStream {
   bool has_ended_ = false;
   FrameClock clock_;
   double media_time_ = 0;
+  double first_frame_at_ = 0;
+  double last_frame_time_ = 0;
   LiveEdge edge_;
   Clock::time_point due_;
   int skipped_ = 0;

@@ -28,6 +28,13 @@ def test_a_poster_is_flagged_static_and_the_person_beside_it_is_not(poster_besid
         assert end["static"] == (end["box"][0] > man.size[0])
 
 
+def test_a_poster_is_static_in_the_dark_despite_noise_and_key_frames(man):
+    still = ["-loop", 1, "-r", 24, "-t", 7, "-i", man.save_first_frame("poster.png")]
+    night = "format=yuv420p,lutyuv=y=16+(val-16)*0.3,noise=alls=8:allf=t"
+    ffmpeg(*still, "-vf", night, "-crf", 28, "-g", 50, "night.mp4")
+    assert len(of_type(checked_events(run("run", "night.mp4").stdout), "track_static")) == 1
+
+
 def test_a_mask_hides_the_poster(poster_beside_man, man):
     mask = "{wall: [[0.5, 0], [1, 0], [1, 1], [0.5, 1]]}"
     Path("c.yaml").write_text(f"cameras: {{room: {{source: {poster_beside_man}, masks: {mask}}}}}")

@@ -56,6 +56,8 @@ def test_every_flag_is_in_the_manual(command):
         ("detect a.png --colour", "--colour"),
         ("detect a.png --scale-factor 1", "--scale-factor"),
         ("detect a.png --scale-factor nan", "--scale-factor"),
+        ("bench detect a.png --seconds nan", "--seconds"),
+        ("detect a.png --min-size 0100 --max-size 90", "--max-size"),
         ("detect a.png --min-size 50 --max-size 40", "--max-size"),
         ("track", "VIDEO"),
         ("bench", "subcommand"),

@@ -56,6 +56,15 @@ TEST(Tracker, ALostFaceGetsItsIdBackOnlyWithinTheTimeout) {
   EXPECT_NEAR(impatient[50].ended[0].duration, 0.76, 0.01);  // from frame 5 to 24
 }
 
+TEST(Tracker, ALongTimeoutHoldsEvenForAFaceThatWasSeenBriefly) {
+  const Play play{
+      .frames = 210,
+      .actors = [](int frame) { return frame < 5 || frame >= 205 ? Cast{{1, seated(0)}} : Cast{}; },
+      .frame_rate = 5,
+      .scan_every = 1};
+  EXPECT_EQ(id_on(perform(play, {.lost_timeout = 60}).back(), seated(0)), 1);
+}
+
 TEST(Tracker, AStrangerInALostFacesPlaceGetsANewId) {
   const Updates updates = perform({90, [](int frame) {
                                      return frame < 25 || frame >= 40

@@ -118,6 +118,15 @@ TEST_F(FeedTest, ALoopRepeatsEveryFrameOfAnyContainerInOrder) {
   }
 }
 
+TEST_F(FeedTest, AStillPictureLoopsNoFasterThanItsPace) {
+  SourceSettings settings = file_source(make_clip(folder, "a.png", 1, ""));
+  settings.loop = settings.pace = true;
+  const auto start = std::chrono::steady_clock::now();
+  const Feed feed("door", settings, recorder);
+  recorder.await_frames(11);
+  EXPECT_GE(std::chrono::steady_clock::now() - start, 400ms);
+}
+
 TEST_F(FeedTest, APacedFileIsNeverEarly) {
   SourceSettings settings = file_source(make_clip(folder, "a.mp4", 11));
   settings.pace = true;
