@@ -87,8 +87,8 @@ void Intake::accept(FeedFrame frame) {
   }
   const Inbox::Pushed pushed = services_.inbox.push(lane_, waiting);
   if (is_live_) {
-    const bool is_late = std::chrono::system_clock::now() - frame.arrived > kLongestDecoding;
-    services_.governor.report(is_late || pushed.waiting > Inbox::kLaneCapacity / 2);
+    services_.governor.report(frame.backlog > kLongestDecoding ||
+                              pushed.waiting > Inbox::kLaneCapacity / 2);
   }
   dropped_.add(frame.skipped + (pushed.lost_a_frame ? 1 : 0));
   if (const std::size_t count = dropped_.take_report(); count > 0) {

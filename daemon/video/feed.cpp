@@ -159,7 +159,8 @@ class Supervisor {
       online_since_ = last_arrival_;
       listener_.on_online();
     }
-    listener_.on_frame({std::move(frame.picture), ++number_, stream_time_, arrived, frame.skipped});
+    listener_.on_frame(
+        {std::move(frame.picture), ++number_, stream_time_, arrived, frame.backlog, frame.skipped});
   }
 
   void go_offline(SourceFault fault) {

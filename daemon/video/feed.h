@@ -18,7 +18,9 @@ struct FeedFrame {
   std::int64_t number = 0;  ///< from 1
   double stream_time = 0;   ///< seconds from 0, strictly increasing
   std::chrono::system_clock::time_point arrived;
-  int skipped = 0;  ///< as TimedFrame's
+  // As TimedFrame's:
+  std::chrono::nanoseconds backlog{};
+  int skipped = 0;
 };
 
 /// Called on the feed's thread. If a call throws, the feed logs it and finishes as failed.

@@ -125,7 +125,7 @@ class LibavSource final : public Source {
     try {
       return TimedFrame{VideoFrame(hardware_.finish(std::move(frame)), orientation), time,
                         Clock::now() - (draining_ ? packets_.due() : dues_.front()),
-                        packets_.take_skipped()};
+                        Clock::now() - packets_.due(), packets_.take_skipped()};
     } catch (const std::invalid_argument& error) {
       throw SourceError(SourceFault::kBadData, input_.name(), error.what());
     }

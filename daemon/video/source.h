@@ -45,6 +45,8 @@ struct TimedFrame {
   double time = 0;  ///< seconds from the source's first frame, strictly increasing
   /// Since the packet that completed it was due: the time spent in queues and in the decoder.
   std::chrono::nanoseconds age{};
+  /// That, less the frame interval that each further decoder thread adds however idle it is.
+  std::chrono::nanoseconds backlog{};
   int skipped = 0;  ///< frames before it that a late decoder left out
 };
 
