@@ -10,7 +10,7 @@ namespace facetrackd {
 /// None of these changes a result.
 struct CudaOptions {
   int device = 0;
-  int threads = 0;         ///< that feed the GPU; 0 is enough to keep it busy
+  int threads = 0;  ///< that feed the GPU; 0 is enough to keep it busy
   /// Then threads sleep while they wait for the GPU, to spare cores. Else they spin, to save time.
   bool serves_cameras = false;
   bool specialise = true;  ///< compile each model's first stages, if NVRTC is there

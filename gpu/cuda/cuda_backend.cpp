@@ -41,9 +41,9 @@ cudaDeviceProp open_device(const CudaOptions& options) {
                                    options.device, count));
   }
   check(cudaSetDevice(options.device), "opening the GPU");
-  check(
-      cudaSetDeviceFlags(options.serves_cameras ? cudaDeviceScheduleBlockingSync : cudaDeviceScheduleAuto),
-      "opening the GPU");
+  check(cudaSetDeviceFlags(options.serves_cameras ? cudaDeviceScheduleBlockingSync
+                                                  : cudaDeviceScheduleAuto),
+        "opening the GPU");
   cudaDeviceProp device{};
   check(cudaGetDeviceProperties(&device, options.device), "opening the GPU");
   if (10 * device.major + device.minor < kOldestArchitecture) {
