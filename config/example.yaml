@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=config.schema.json
 # An example for `facetrackd run -c FILE`; try yours with `facetrackd check -c FILE`.
 # Only `cameras` is required. docs/configuration.md describes every key.
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "config/load.h"
 #include "config/text.h"
@@ -111,6 +112,26 @@ double Field::number(double least, double most) const {
   refuse(fmt::format("a number from {} to {}", least, most));
 }
 
+std::int64_t Field::bytes(std::int64_t least) const {
+  constexpr double kMost = 1e15;
+  constexpr std::string_view kPrefixes = "kmgt";
+  const std::string written = lower_case(trimmed(text()));
+  std::string_view digits = written;
+  const bool is_decimal = digits.ends_with('b') && !digits.ends_with("ib");
+  const std::size_t unit_letters = digits.ends_with("ib") ? 2 : digits.ends_with('b') ? 1 : 0;
+  digits.remove_suffix(unit_letters);
+  double unit = 1;
+  if (const std::size_t power = digits.empty() ? kPrefixes.npos : kPrefixes.find(digits.back());
+      power != kPrefixes.npos) {
+    unit = std::pow(is_decimal ? 1000 : 1024, power + 1);
+    digits.remove_suffix(1);
+  }
+  if (const auto count = number_within(digits, static_cast<double>(least) / unit, kMost / unit)) {
+    return std::llround(*count * unit);
+  }
+  refuse(fmt::format("a size of {} bytes or more, such as 100 MB", least));
+}
+
 double Field::rate(double least, double most) const {
   if (is_word("every")) {
     return kEveryFrame;
@@ -165,6 +186,13 @@ std::vector<Field> Field::entries() const {
   return entries;
 }
 
+std::vector<Field> Field::entries(std::size_t most, std::string_view things) const {
+  if (is_section() && node_->children.size() > most) {
+    throw ConfigError(fmt::format("more than the limit of {} {}", most, things));
+  }
+  return entries();
+}
+
 std::optional<Field> Field::find(std::string_view key) const {
   const auto found = std::ranges::find(node_->children, key, &YamlNode::Child::key);
   return found == node_->children.end() ? std::nullopt : std::optional(child(*found));
@@ -195,7 +223,8 @@ Field Field::child(const YamlNode::Child& child) const {
 void Field::report_unknown_keys(std::span<const std::string_view> known) const {
   const auto is_known = [&](std::string_view key) { return std::ranges::count(known, key) > 0; };
   for (const Field& entry : entries()) {
-    if (is_known(entry.key_)) {
+    // As in Compose files, these are a home for anchors.
+    if (is_known(entry.key_) || (path_.empty() && entry.key_.starts_with("x-"))) {
       continue;
     }
     // In `{password: ab,cd}` the "key" cd is half of the password.

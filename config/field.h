@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -52,9 +53,13 @@ class Field {
   std::string text() const;
   std::string text_or_empty() const;
   std::filesystem::path path() const { return file_->folder / text(); }
+  /// The only line of the file that the value names.
+  std::string secret_in_file() const { return read_secret_file(text(), file_->folder); }
   bool flag() const;
   int whole(int least, int most) const;
   double number(double least, double most) const;
+  /// A number of bytes, with or without a unit such as MB or MiB.
+  std::int64_t bytes(std::int64_t least) const;
   /// Times a second, or `every` for kEveryFrame.
   double rate(double least, double most) const;
 
@@ -78,6 +83,8 @@ class Field {
 
   /// A section's keys in the file's order.
   std::vector<Field> entries() const;
+  /// Likewise, for a section that names up to `most` `things`.
+  std::vector<Field> entries(std::size_t most, std::string_view things) const;
   std::optional<Field> find(std::string_view key) const;
 
   /// Reads a section in the table's order, so that a row can rely on those above it.

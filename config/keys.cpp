@@ -1,4 +1,4 @@
-// The keys of the file, each a row in its section's table. docs/configuration.md describes them.
+// The top level and the cameras. Each key is a row in its section's table.
 
 #include "config/keys.h"
 
@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "config/load.h"
+#include "config/output_keys.h"
 #include "config/text.h"
 #include "config/vision.h"
 #include "config/vision_keys.h"
@@ -18,10 +19,8 @@ namespace {
 
 constexpr int kMaxThreads = 1024;
 constexpr auto kCaptureFormats = std::to_array<std::string_view>({"mjpeg", "yuyv"});
-
-struct Draft : Settings {
-  CameraDraft shared;  ///< what every camera starts from
-};
+constexpr auto kQuarterTurns =
+    std::to_array<Named<int>>({{"0", 0}, {"90", 1}, {"180", 2}, {"270", 3}});
 
 // cameras
 
@@ -89,10 +88,10 @@ constexpr Key<CameraDraft> kCameraKeys[] = {
     {"source", read_source},
     {"username", [](auto& f, auto& to) { url_of(to).username = f.text(); }},
     {"password", [](auto& f, auto& to) { url_of(to).password = f.text_or_empty(); }},
-    {"password_file",
-     [](auto& f, auto& to) { url_of(to).password = read_password_file(f.path()); }},
+    {"password_file", [](auto& f, auto& to) { url_of(to).password = f.secret_in_file(); }},
     {"capture", [](auto& f, auto& to) { f.read(kCaptureKeys, device_of(to).capture); }},
     {"decoder", read_decoder},
+    {"rotate", [](auto& f, auto& to) { to.source.quarter_turns = f.one_of(kQuarterTurns); }},
     {"loop", [](auto& f, auto& to) { file_of(to).loop = f.flag(); }},
     {"pace", [](auto& f, auto& to) { file_of(to).pace = f.flag(); }},
     {"detector", read_detector},
@@ -121,8 +120,10 @@ void check_login(const Field& camera, std::string_view url) {
 }
 
 void read_camera(const Field& field, CameraDraft& camera) {
-  if (camera.name.empty() || leading_word(camera.name) != camera.name) {
-    field.report("a camera's name has only A-Z, a-z, 0-9, _ and -; put any other text in title");
+  if (!is_name(camera.name)) {
+    field.report(fmt::format(
+        "a camera's name has only A-Z, a-z, 0-9, _ and -, {} at most; put any other text in title",
+        kMaxNameLength));
   }
   field.read(kCameraKeys, camera);
   if (!field.find("source")) {
@@ -134,11 +135,15 @@ void read_camera(const Field& field, CameraDraft& camera) {
   if (camera.detector.models.empty()) {
     camera.detector.models = {{field.file().models.checked(kDefaultModel, {})}};
   }
+  for (const ModelChoice& model : camera.detector.models) {
+    std::error_code absent;
+    camera.detector.model_times.push_back(std::filesystem::last_write_time(model.file, absent));
+  }
   check_vision(camera);
 }
 
 void read_cameras(const Field& field, Draft& draft) {
-  for (const Field& entry : field.entries()) {
+  for (const Field& entry : field.entries(kMaxCameras, "cameras")) {
     CameraDraft camera = draft.shared;
     camera.name = camera.title = entry.key();
     entry.attempt([&] { read_camera(entry, camera); });
@@ -147,57 +152,6 @@ void read_cameras(const Field& field, Draft& draft) {
   if (draft.cameras.empty()) {
     field.report("name at least one camera, indented below this key");
   }
-}
-
-// outputs
-
-struct EventFileDraft : EventFileSettings {
-  std::vector<std::string_view> camera_names;
-};
-
-std::filesystem::path output_file(const Field& field) {
-  if (field.text() == "-") {
-    return "-";
-  }
-  check_output_file(field.path());
-  return field.path();
-}
-
-std::vector<EventType> event_types(const Field& list) {
-  return list.items([](const Field& item) { return item.one_of(kEventTypeNames); });
-}
-
-std::vector<std::string> cameras_among(const Field& list, std::span<const std::string_view> names) {
-  if (names.empty()) {
-    return {};  // the mistake is in `cameras`
-  }
-  return list.items([&](const Field& item) { return std::string(names[item.index_in(names)]); });
-}
-
-constexpr Key<EventFileDraft> kEventFileKeys[] = {
-    {"file", [](auto& f, auto& to) { to.file = output_file(f); }},
-    {"event_types", [](auto& f, auto& to) { to.filter.event_types = event_types(f); }},
-    {"cameras", [](auto& f, auto& to) { to.filter.cameras = cameras_among(f, to.camera_names); }},
-};
-
-void read_event_file(const Field& field, Draft& draft) {
-  EventFileDraft events;
-  for (const CameraSettings& camera : draft.cameras) {
-    if (leading_word(camera.name) == camera.name) {  // only these are safe to list in a hint
-      events.camera_names.push_back(camera.name);
-    }
-  }
-  field.read(kEventFileKeys, events);
-  draft.events = std::move(events);
-}
-
-constexpr Key<Draft> kOutputKeys[] = {
-    {"events", read_event_file},
-};
-
-void read_outputs(const Field& field, Draft& draft) {
-  draft.events.reset();
-  field.read(kOutputKeys, draft);
 }
 
 // the top level

@@ -31,8 +31,11 @@ auto with_place(std::string_view place, Action action) {
 }  // namespace
 
 Settings load_settings(const std::filesystem::path& file) {
-  const std::string text =
-      with_place(file.native(), [&] { return read_small_file(file, kMaxYamlBytes); });
+  return parse_settings(
+      with_place(file.native(), [&] { return read_small_file(file, kMaxYamlBytes); }), file);
+}
+
+Settings parse_settings(std::string_view text, const std::filesystem::path& file) {
   ConfigFile config{std::filesystem::absolute(file).parent_path(), Mistakes(file)};
   const auto root = parse_yaml(text, config.mistakes);
   Settings settings = default_settings();
@@ -44,6 +47,9 @@ Settings load_settings(const std::filesystem::path& file) {
 }
 
 Settings settings_for_sources(const std::vector<std::string>& sources) {
+  if (sources.size() > kMaxCameras) {
+    throw ConfigError(fmt::format("more than the limit of {} cameras", kMaxCameras));
+  }
   Settings settings = default_settings();
   const std::filesystem::path model = find_model(kDefaultModel);
   for (const std::string& source : sources) {

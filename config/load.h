@@ -20,6 +20,9 @@ class ConfigError : public std::runtime_error {
 /// each as `FILE:LINE: key.path: problem`.
 Settings load_settings(const std::filesystem::path& file);
 
+/// The same for the text of that file.
+Settings parse_settings(std::string_view text, const std::filesystem::path& file);
+
 /// The defaults, with cameras named cam1, cam2 ... Throws ConfigError for a source that is
 /// malformed or a missing file, and ModelError if the default model is not installed.
 Settings settings_for_sources(const std::vector<std::string>& sources);

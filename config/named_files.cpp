@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <fstream>
 #include <system_error>
 
@@ -30,6 +32,18 @@ void refuse_folder(const fs::path& file) {
   if (std::error_code absent; fs::is_directory(file, absent)) {
     refuse(file, "is a folder, not a file");
   }
+}
+
+fs::path file_or_credential(std::string_view name, const fs::path& base) {
+  fs::path file = base / name;
+  const char* folder = std::getenv("CREDENTIALS_DIRECTORY");
+  if (folder == nullptr || access(file.c_str(), R_OK) == 0) {
+    return file;
+  }
+  std::string id = file.lexically_normal().lexically_relative(base.lexically_normal());
+  std::ranges::replace(id, '/', '_');
+  const fs::path credential = fs::path(folder) / id;
+  return access(credential.c_str(), R_OK) == 0 ? credential : file;
 }
 
 }  // namespace
@@ -70,14 +84,15 @@ std::string read_small_file(const fs::path& file, std::size_t most_bytes) {
   return content;
 }
 
-std::string read_password_file(const fs::path& file) {
+std::string read_secret_file(std::string_view name, const fs::path& base) {
   // No message names the file: people put the password itself here by mistake.
   constexpr std::size_t kMaxBytes = 4096;
-  std::string password = with_plain_line_ends(read_small_file(file, kMaxBytes));
+  std::string password =
+      with_plain_line_ends(read_small_file(file_or_credential(name, base), kMaxBytes));
   password.erase(password.find_last_not_of('\n') + 1);
   if (password.empty() || password.find('\n') != std::string::npos ||
       password.find('\0') != std::string::npos) {
-    throw ConfigError("the file must hold the password as one line of UTF-8 text");
+    throw ConfigError("the file must hold the secret as one line of UTF-8 text");
   }
   return password;
 }

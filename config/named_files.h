@@ -22,8 +22,9 @@ class ModelChecker {
 /// The whole file. The error gives the cause but not the name.
 std::string read_small_file(const std::filesystem::path& file, std::size_t most_bytes);
 
-/// The file's only line.
-std::string read_password_file(const std::filesystem::path& file);
+/// The only line of the file `name` from `base`. If that cannot be opened, systemd's credential of
+/// that name serves, with each / as _.
+std::string read_secret_file(std::string_view name, const std::filesystem::path& base);
 
 void check_input_file(const std::filesystem::path& file);
 

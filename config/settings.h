@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <filesystem>
 #include <limits>
 #include <optional>
@@ -20,9 +22,12 @@ struct EngineSettings {
   BackendChoice backend = BackendChoice::kAuto;
   int threads = 0;           ///< 0: as many as suit the back end
   std::vector<int> devices;  ///< GPUs, which are then required; empty is the first, if any
+
+  bool operator==(const EngineSettings&) const = default;
 };
 
 inline constexpr int kMaxDevice = 63;
+inline constexpr std::size_t kMaxCameras = 1024;
 
 struct ModelChoice {
   std::filesystem::path file;  ///< already found
@@ -38,6 +43,10 @@ struct DetectorSettings {
   std::vector<ModelChoice> models;
   ScanSettings scan = kCameraScan;
   double rate = 5;  ///< full scans a second
+  /// When each model was written, so that a reload notices a new file under an old name.
+  std::vector<std::filesystem::file_time_type> model_times;
+
+  bool operator==(const DetectorSettings&) const = default;
 };
 
 /// What to ask of a webcam; 0 or empty leaves the choice to its driver.
@@ -46,6 +55,8 @@ struct CaptureSettings {
   int height = 0;
   double fps = 0;
   std::string format;  ///< "mjpeg" or "yuyv"
+
+  bool operator==(const CaptureSettings&) const = default;
 };
 
 enum class DecoderChoice { kAuto, kNvdec, kSoftware };
@@ -59,11 +70,14 @@ struct SourceSettings {
   std::string password;
   CaptureSettings capture;
   DecoderChoice decoder = DecoderChoice::kAuto;
+  std::optional<int> quarter_turns;  ///< clockwise, in place of the video's rotation tag
   bool loop = false;
   bool pace = false;
 
   /// A live source sets its own pace, so frames are dropped when we fall behind.
   bool is_live() const { return kind != SourceKind::kFile || pace; }
+
+  bool operator==(const SourceSettings&) const = default;
 };
 
 struct CameraSettings {
@@ -73,6 +87,8 @@ struct CameraSettings {
   DetectorSettings detector;
   TrackerSettings tracker;
   double update_rate = 0;  ///< `track_updated` events a second for each track
+
+  bool operator==(const CameraSettings&) const = default;
 };
 
 enum class EventType {
@@ -88,11 +104,26 @@ enum class EventType {
 struct EventFilter {
   std::vector<EventType> event_types;
   std::vector<std::string> cameras;
+
+  bool lets_through(EventType type, const std::string& camera) const {
+    return (event_types.empty() || std::ranges::count(event_types, type) > 0) &&
+           (cameras.empty() || std::ranges::count(cameras, camera) > 0);
+  }
+
+  bool operator==(const EventFilter&) const = default;
+};
+
+/// When a file is set aside for a new one. 0 is no limit.
+struct Rotation {
+  std::int64_t bytes = 0;
+  double seconds = 0;
+  int files_kept = 0;
 };
 
 struct EventFileSettings {
   std::filesystem::path file = "-";  ///< "-" is standard output
   EventFilter filter;
+  Rotation rotation;
 };
 
 struct Settings {

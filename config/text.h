@@ -12,6 +12,13 @@ std::string lower_case(std::string_view text);
 /// The letters, digits, `_` and `-` that the text starts with.
 std::string_view leading_word(std::string_view text);
 
+inline constexpr std::size_t kMaxNameLength = 64;
+
+/// Whether the text is one such word, and so safe in paths, topics and messages.
+inline bool is_name(std::string_view text) {
+  return !text.empty() && text.size() <= kMaxNameLength && leading_word(text) == text;
+}
+
 /// The choice that `word` is probably a misspelling of; empty if none is close.
 std::string_view nearest_spelling(std::string_view word, std::span<const std::string_view> choices);
 

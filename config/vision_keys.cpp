@@ -11,7 +11,9 @@ namespace {
 
 constexpr int kMaxNeighbors = 1000;
 constexpr double kMaxSeconds = 600;
+constexpr std::size_t kMaxModels = 16;
 constexpr std::size_t kMaxScales = 8;
+constexpr std::size_t kMaxShapes = 64;
 constexpr std::size_t kMaxCorners = 256;
 
 constexpr auto kFeatures =
@@ -42,6 +44,9 @@ ModelChoice model_in(const Field& field) {
 
 void read_models(const Field& field, DetectorSettings& detector) {
   detector.models = {{}};  // should they all fail, the default is not looked for in their place
+  if (field.list_size() > kMaxModels) {
+    throw ConfigError(fmt::format("more than the limit of {} models", kMaxModels));
+  }
   if (const std::vector<ModelChoice> models = field.items(model_in); !models.empty()) {
     detector.models = with_originals(models);
   }
@@ -122,7 +127,7 @@ void read_tracker(const Field& field, CameraDraft& camera) {
 }
 
 void read_masks(const Field& field, CameraDraft& camera) {
-  for (const Field& mask : field.entries()) {
+  for (const Field& mask : field.entries(kMaxShapes, "masks")) {
     mask.attempt([&] { camera.tracker.masks.push_back(polygon_in(mask)); });
   }
 }

@@ -1,4 +1,5 @@
 add_subdirectory(video)
 add_subdirectory(outputs)
 add_subdirectory(pipeline)
+add_subdirectory(service)
 add_subdirectory(cli)

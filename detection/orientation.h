@@ -12,6 +12,12 @@ struct Orientation {
   bool mirror_y = false;
   bool transpose = false;
 
+  static Orientation clockwise(int quarter_turns) {
+    return {.mirror_x = quarter_turns >= 2,
+            .mirror_y = quarter_turns == 1 || quarter_turns == 2,
+            .transpose = quarter_turns % 2 == 1};
+  }
+
   /// The upright size of a stored picture, or the stored size of an upright one.
   Size turn(Size size) const { return transpose ? Size{size.height, size.width} : size; }
   bool operator==(const Orientation&) const = default;

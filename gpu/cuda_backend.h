@@ -21,4 +21,7 @@ struct CudaOptions {
 /// Throws BackendError, saying why, if this build or this host cannot run CUDA.
 std::unique_ptr<Backend> make_cuda_backend(const CudaOptions& options = {});
 
+/// Whether models can be compiled, which makes scans faster.
+bool has_nvrtc();
+
 }  // namespace facetrackd

@@ -15,6 +15,7 @@ enum class EndReason {
   kResized,
   kCameraOffline,
   kEndOfStream,
+  kReconfigured,
   kShutdown,
 };
 
@@ -33,6 +34,8 @@ constexpr std::string_view reason_word(EndReason reason) {
       return "camera_offline";
     case EndReason::kEndOfStream:
       return "end_of_stream";
+    case EndReason::kReconfigured:
+      return "reconfigured";
     case EndReason::kShutdown:
       break;
   }
@@ -62,6 +65,7 @@ struct TrackUpdate {
   std::vector<TrackedFace> visible;  ///< the started ones included
   std::vector<TrackedFace> static_changed;
   std::vector<EndedTrack> ended;
+  bool is_overcrowded = false;  ///< faces past Tracker::kMaxFaces were ignored
 
   bool operator==(const TrackUpdate&) const = default;
 };

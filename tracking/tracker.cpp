@@ -54,6 +54,11 @@ void Tracker::plan(const TrackerInput& input, std::vector<Search>& searches) {
   is_scanned_ = input.detections.has_value();
   detections_ = input.detections.value_or(std::vector<Detection>());
   std::erase_if(detections_, [&](const Detection& found) { return is_masked(found.box); });
+  is_overcrowded_ = detections_.size() > kMaxFaces;
+  if (is_overcrowded_) {
+    std::ranges::stable_sort(detections_, std::greater(), &Detection::score);
+    detections_.resize(kMaxFaces);
+  }
 
   std::vector<Window> detected;
   for (const Detection& found : detections_) {
@@ -99,6 +104,7 @@ TrackUpdate Tracker::apply(std::span<const Match> matches) {
     }
   }
   review(update);
+  update.is_overcrowded = is_overcrowded_;
   return update;
 }
 
@@ -177,7 +183,12 @@ void Tracker::share_detections(std::span<const DetectedFace> faces) {
       return !track.follower().is_lost() &&
              is_same_face(track.follower().face(), detections_[index].box);
     };
-    if (!is_adopted[index] && std::ranges::none_of(tracks_, is_there)) {
+    if (is_adopted[index] || std::ranges::any_of(tracks_, is_there)) {
+      continue;
+    }
+    if (tracks_.size() >= kMaxFaces) {
+      is_overcrowded_ = true;
+    } else {
       tracks_.emplace_back(faces[index], time_, settings_)
           .count_scan(detections_[index].score, interval);
     }

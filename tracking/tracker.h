@@ -20,6 +20,9 @@ struct TrackerInput {
 /// between them can hold the faces of many cameras: `plan`, Matcher::match, `apply`.
 class Tracker {
  public:
+  /// Of one scan's detections the best so many count, and so many tracks can live at once.
+  static constexpr std::size_t kMaxFaces = 1000;
+
   /// With `given`, it follows only those faces of the first frame, and reports them in every frame
   /// whatever happens.
   explicit Tracker(const TrackerSettings& settings, const Gate& gate = {},
@@ -32,6 +35,10 @@ class Tracker {
   TrackUpdate apply(std::span<const Match> matches);
 
   std::vector<EndedTrack> end_all(EndReason reason);
+
+  /// So that a camera's next tracker can count on from here.
+  int last_id() const { return last_id_; }
+  void count_on_from(int last_id) { last_id_ = last_id; }
 
  private:
   bool watches_scene() const { return !follows_given_ && !tracks_.empty(); }
@@ -57,6 +64,7 @@ class Tracker {
   Size frame_size_;
   double time_ = 0;
   bool is_scanned_ = false;
+  bool is_overcrowded_ = false;
   std::vector<Detection> detections_;  ///< outside the masks
   std::vector<EndedTrack> ended_;
 };

@@ -6,6 +6,8 @@
 
 #include "config/names.h"
 #include "daemon/cli/commands.h"
+#include "daemon/cli/manual.h"
+#include "daemon/cli/standard_output.h"
 #include "daemon/video/secrets.h"
 #include "detection/image.h"
 
@@ -120,6 +122,7 @@ void add_run(CLI::App& app, int& status) {
                   "In place of a file: a webcam's number, a URL, a video, or \"gst: PIPELINE\"")
       ->excludes(config);
   command.add_flag("--preview", options.preview, "Show all cameras in a window");
+  command.add_option("--socket", options.socket, "Where status and reload reach this daemon");
   command.add_flag("--pace", options.pace, "Play files in real time, as if they were cameras");
   add_engine_options(command, options.engine);
   command.footer(
@@ -135,6 +138,36 @@ void add_check(CLI::App& app, int& status) {
   command.add_option("-c,--config", config, "The YAML file")->required();
   add_log_level(command);
   command.footer("Example:\n  facetrackd check -c shop.yaml");
+}
+
+void add_socket(CLI::App& command, ControlOptions& options) {
+  command.add_option("--socket", options.socket,
+                     "The daemon's socket (default: your own daemon's, else the service's)");
+}
+
+void add_status(CLI::App& app, int& status) {
+  auto [command, options] = add_command(app, "status", "Show how the running daemon's cameras do",
+                                        status_command, status);
+  add_socket(command, options);
+  command.add_flag("--json", options.json, "Print one JSON object");
+  command.footer("Example:\n  sudo facetrackd status --json");
+}
+
+void add_reload(CLI::App& app, int& status) {
+  auto [command, options] =
+      add_command(app, "reload", "Have the running daemon read its file again, and say how it went",
+                  reload_command, status);
+  add_socket(command, options);
+  command.footer("Example:\n  facetrackd reload --socket shop.sock");
+}
+
+void add_doctor(CLI::App& app, int& status) {
+  auto [command, options] = add_command(
+      app, "doctor", "Check the host, the GPU, the models and each camera", doctor_command, status);
+  command.add_option("-c,--config", options.config, "The YAML file (default: the service's)");
+  add_socket(command, options.control);
+  add_engine_options(command, options.engine);
+  command.footer("Example:\n  facetrackd doctor -c shop.yaml");
 }
 
 void add_detect(CLI::App& app, int& status) {
@@ -220,7 +253,7 @@ void add_bench_cameras(CLI::App& bench, int& status) {
       add_command(bench, "cameras", "The whole pipeline, with a looped file as many live cameras",
                   bench_cameras_command, status);
   command.add_option("--count", options.count, "How many cameras")
-      ->check(CLI::Range(1, 4096))
+      ->check(CLI::Range(1, static_cast<int>(kMaxCameras)))
       ->capture_default_str();
   command.add_option("--seconds", options.seconds, "How long to measure")
       ->check(CLI::Range(0.1, 3600.0))
@@ -242,6 +275,48 @@ void add_bench(CLI::App& app, int& status) {
   add_bench_detect(bench, status);
   add_bench_track(bench, status);
   add_bench_cameras(bench, status);
+}
+
+ManualOption described(const CLI::Option& option) {
+  ManualOption entry{.takes_value = option.nonpositional() && option.get_items_expected_max() > 0,
+                     .purpose = option.get_description(),
+                     .default_value = option.get_default_str()};
+  entry.names = option.nonpositional() ? CLI::detail::split(option.get_name(false, true), ',')
+                                       : std::vector{option.get_name(true)};
+  // CLI11 gives choices only as text, such as TEXT:{a,b}.
+  if (const std::string type = option.get_type_name(); type.ends_with('}')) {
+    const std::size_t first = type.find('{') + 1;
+    entry.choices = CLI::detail::split(type.substr(first, type.size() - 1 - first), ',');
+  }
+  return entry;
+}
+
+void describe_commands(const CLI::App& parent, const std::string& prefix,
+                       std::vector<ManualCommand>& commands) {
+  const auto is_shown = [](const CLI::App* command) { return !command->get_group().empty(); };
+  for (const CLI::App* command : parent.get_subcommands(is_shown)) {
+    if (command->get_require_subcommand_min() > 0) {
+      describe_commands(*command, command->get_name() + " ", commands);
+      continue;
+    }
+    commands.push_back(
+        {prefix + command->get_name(), command->get_description(), {}, command->get_footer()});
+    for (const CLI::Option* option : command->get_options()) {
+      commands.back().options.push_back(described(*option));
+    }
+  }
+}
+
+/// The build runs these, so they are hidden.
+void add_manual(CLI::App& app) {
+  for (const auto& [name, write] :
+       {std::pair("man-page", &man_page), std::pair("bash-completion", &bash_completion)}) {
+    app.add_subcommand(name)->group("")->callback([&app, write = write] {
+      std::vector<ManualCommand> commands;
+      describe_commands(app, "", commands);
+      write_results(write(commands));
+    });
+  }
 }
 
 /// By itself CLI11 reads 010 as eight, and lets NaN through any range.
@@ -279,10 +354,14 @@ int run_command_line(int argc, const char* const* argv) {
   int status = 0;
   add_run(app, status);
   add_check(app, status);
+  add_status(app, status);
+  add_reload(app, status);
+  add_doctor(app, status);
   add_detect(app, status);
   add_track(app, status);
   add_calibrate(app, status);
   add_bench(app, status);
+  add_manual(app);
   read_numbers_plainly(app);
   try {
     app.parse(argc, argv);

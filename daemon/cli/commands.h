@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -38,8 +39,20 @@ struct RunOptions {
   EngineOptions engine;
   std::filesystem::path config;
   std::vector<std::string> sources;
+  std::filesystem::path socket;  ///< empty: the default
   bool preview = false;
   bool pace = false;
+};
+
+struct ControlOptions {
+  std::filesystem::path socket;  ///< empty: the likeliest
+  bool json = false;
+};
+
+struct DoctorOptions {
+  EngineOptions engine;
+  ControlOptions control;
+  std::filesystem::path config;  ///< empty: the service's, if there is one
 };
 
 struct ScanOptions {
@@ -105,12 +118,18 @@ struct BenchCamerasOptions {
 
 int run_command(const RunOptions& options);
 int check_command(const std::filesystem::path& config);
+int status_command(const ControlOptions& options);
+int reload_command(const ControlOptions& options);
+int doctor_command(const DoctorOptions& options);
 int detect_command(const DetectOptions& options);
 int track_command(const TrackOptions& options);
 int calibrate_command(const CalibrateOptions& options);
 int bench_detect_command(const BenchDetectOptions& options);
 int bench_track_command(const BenchTrackOptions& options);
 int bench_cameras_command(const BenchCamerasOptions& options);
+
+/// The sources, as describe() gives them, that the running daemon has online. Throws without one.
+std::set<std::string> sources_in_use(const ControlOptions& options);
 
 /// Parses the arguments and runs the command that they name.
 int run_command_line(int argc, const char* const* argv);

@@ -1,18 +1,16 @@
-#include <spdlog/sinks/stdout_color_sinks.h>
-#include <spdlog/spdlog.h>
-
 #include <csignal>
-#include <cstdio>
+#include <string>
 
 #include "config/load.h"
 #include "daemon/cli/commands.h"
+#include "daemon/cli/log.h"
 #include "daemon/cli/standard_output.h"
 #include "daemon/video/source.h"
 
 namespace {
 
 int report(const std::exception& error, int status) {
-  std::fprintf(stderr, "facetrackd: %s\n", error.what());
+  facetrackd::log_last_words(std::string("facetrackd: ") + error.what());
   return status;
 }
 
@@ -21,10 +19,10 @@ int report(const std::exception& error, int status) {
 int main(int argc, char** argv) {
   using namespace facetrackd;
   try {
-    // A reader or a camera that hangs up must fail one write, not end the process.
+    // A reader that hangs up or a file at its quota must fail one write, not end the process.
     std::signal(SIGPIPE, SIG_IGN);
-    spdlog::set_default_logger(spdlog::stderr_color_mt("facetrackd"));
-    spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %^%l%$: %v");
+    std::signal(SIGXFSZ, SIG_IGN);
+    start_log();
     route_video_library_logs();
     const int status = run_command_line(argc, argv);
     flush_results();
@@ -34,7 +32,7 @@ int main(int argc, char** argv) {
   } catch (const UsageError& error) {
     return report(error, kExitUsage);
   } catch (const ConfigError& error) {
-    std::fprintf(stderr, "%s\n", error.what());
+    log_last_words(error.what());
     return kExitConfig;
   } catch (const std::exception& error) {
     return report(error, kExitFailure);

@@ -16,6 +16,9 @@
 namespace facetrackd {
 namespace {
 
+constexpr std::size_t kLongestLine = 4096;
+constexpr int kMaxLines = 10'000'000;
+
 MotRow parse_row(std::string line) {
   std::ranges::replace(line, ',', ' ');
   std::istringstream text(line);
@@ -48,11 +51,20 @@ std::vector<MotRow> read_mot_file(const std::filesystem::path& file) {
   if (!input) {
     throw std::system_error(errno, std::generic_category(), file.string());
   }
+  return read_mot_rows(input, file.string());
+}
+
+std::vector<MotRow> read_mot_rows(std::istream& input, const std::string& name) {
   const auto key = [](const MotRow& row) { return std::pair(row.frame, row.face.id); };
   std::vector<MotRow> rows;
   std::set<std::pair<std::int64_t, int>> keys;
-  std::string line;
-  for (int number = 1; std::getline(input, line); ++number) {
+  std::array<char, kLongestLine + 1> buffer{};
+  int number = 1;
+  for (; input.getline(buffer.data(), buffer.size()); ++number) {
+    if (number > kMaxLines) {
+      throw std::runtime_error(fmt::format("{}: more than the limit of {} lines", name, kMaxLines));
+    }
+    std::string line(buffer.data(), input.gcount() - (input.eof() ? 0 : 1));
     constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
     line.erase(0, line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
     if (line.find_first_not_of(" \t\r") == std::string::npos) {
@@ -63,11 +75,18 @@ std::vector<MotRow> read_mot_file(const std::filesystem::path& file) {
         throw std::invalid_argument("this frame already has this id");
       }
     } catch (const std::invalid_argument& error) {
-      throw std::runtime_error(fmt::format("{}:{}: {}", file.string(), number, error.what()));
+      throw std::runtime_error(fmt::format("{}:{}: {}", name, number, error.what()));
     }
   }
+  if (input.bad()) {
+    throw std::system_error(errno, std::generic_category(), name);
+  }
+  if (!input.eof()) {
+    throw std::runtime_error(
+        fmt::format("{}:{}: longer than the limit of {} bytes", name, number, kLongestLine));
+  }
   if (rows.empty()) {
-    throw std::runtime_error(file.string() + ": there are no rows");
+    throw std::runtime_error(name + ": there are no rows");
   }
   std::ranges::sort(rows, {}, key);
   return rows;

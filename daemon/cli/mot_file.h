@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <iosfwd>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,9 @@ struct MotRow {
 
 /// The rows, sorted by frame and id. Throws std::runtime_error, naming the file and the line.
 std::vector<MotRow> read_mot_file(const std::filesystem::path& file);
+
+/// The same from a stream; errors start with `name`.
+std::vector<MotRow> read_mot_rows(std::istream& input, const std::string& name);
 
 std::string mot_line(const MotRow& row);
 

@@ -1,21 +1,24 @@
 #include <spdlog/spdlog.h>
+#include <sys/resource.h>
 
 #include <memory>
+#include <optional>
 
 #include "config/load.h"
 #include "daemon/cli/commands.h"
-#include "daemon/cli/standard_output.h"
-#include "daemon/cli/stop_signals.h"
+#include "daemon/cli/exit_guard.h"
+#include "daemon/cli/log.h"
 #include "daemon/outputs/preview_window.h"
-#include "daemon/pipeline/event_publisher.h"
-#include "daemon/pipeline/live_view.h"
 #include "daemon/pipeline/open_backend.h"
-#include "daemon/pipeline/pipeline.h"
+#include "daemon/service/control.h"
+#include "daemon/service/notifier.h"
+#include "daemon/service/reloader.h"
+#include "daemon/service/service.h"
 
 namespace facetrackd {
 namespace {
 
-using Views = std::vector<std::shared_ptr<LiveView>>;
+constexpr std::chrono::milliseconds kTick(25);
 
 Settings settings_for(const RunOptions& options) {
   if (options.config.empty() && options.sources.empty()) {
@@ -31,64 +34,116 @@ Settings settings_for(const RunOptions& options) {
   return settings;
 }
 
+/// The usual 1,024 descriptors are too few for as many cameras.
+void allow_many_descriptors() {
+  if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+    limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 16 * kMaxCameras));
+    setrlimit(RLIMIT_NOFILE, &limit);
+  }
+}
+
+/// Several daemons may run side by side, so only a socket that was asked for is required.
+std::unique_ptr<ControlServer> open_control(const std::filesystem::path& asked_for) {
+  if (!asked_for.empty()) {
+    return std::make_unique<ControlServer>(asked_for);
+  }
+  try {
+    return std::make_unique<ControlServer>(default_control_path());
+  } catch (const std::runtime_error& error) {
+    spdlog::warn("status and reload cannot reach this daemon without --socket: {}", error.what());
+    return nullptr;
+  }
+}
+
+Verdict reload(const RunOptions& options, Service& service) {
+  Notifier::reloading();
+  Verdict verdict;
+  try {
+    if (options.config.empty()) {
+      throw ConfigError("this daemon was started without a configuration file");
+    }
+    const Settings settings = settings_for(options);
+    verdict = {true, service.apply(settings, service.prepare(settings))};
+    spdlog::info("reloaded; {}", verdict.text);
+  } catch (const std::exception& error) {
+    verdict.text = error.what();
+    spdlog::error("the reload is refused, and the old settings stay:\n{}", verdict.text);
+  }
+  service.note_refusal(verdict.is_accepted ? "" : verdict.text);
+  Notifier::ready(status_line(service.status()));
+  return verdict;
+}
+
 /// False once the user has closed the window.
-bool show(PreviewWindow& window, const Views& views) {
+bool show(PreviewWindow& window, const CameraBoard& board) {
   std::vector<PreviewTile> tiles;
-  tiles.reserve(views.size());
-  for (const auto& view : views) {
-    tiles.push_back(view->tile());
+  for (const auto& camera : board.all()) {
+    tiles.push_back(camera->view->tile());
   }
   return window.show(tiles);
+}
+
+/// Returns the exit status, once all events are written.
+int finish(Service& service) {
+  try {
+    return service.finish() ? 0 : kExitFailure;
+  } catch (const std::exception& error) {
+    // Said here, since taking a failed GPU apart may not end.
+    log_last_words(fmt::format("facetrackd: {}", error.what()));
+    return kExitFailure;
+  }
 }
 
 }  // namespace
 
 int run_command(const RunOptions& options) {
   const StopSignals signals;
+  const CaughtSignal hang_up(SIGHUP);
+  ExitGuard guard(signals);
+  allow_many_descriptors();
   const Settings settings = settings_for(options);
+  std::unique_ptr<ControlServer> unserved = open_control(options.socket);
   const std::unique_ptr<Backend> backend = open_backend(settings.engine, Waiting::kSleep);
-  std::optional<EventWriter> events;
-  if (settings.events) {
-    events.emplace(settings.instance, *settings.events);
-  }
   const auto window = settings.preview_window ? PreviewWindow::open() : nullptr;
+  Service service(*backend, settings, window != nullptr);
+  Outputs::Set outputs = service.prepare(settings);
+  guard.hold();
+  service.apply(settings, std::move(outputs));
 
-  Views views;
-  std::vector<PipelineCamera> cameras;
-  for (const CameraSettings& camera : settings.cameras) {
-    CameraListeners listeners;
-    if (events) {
-      listeners.push_back(std::make_shared<EventPublisher>(camera, *events));
-    }
-    if (window) {
-      views.push_back(std::make_shared<LiveView>(camera.title, LiveView::Clock::kWall));
-      listeners.push_back(views.back());
-    }
-    cameras.push_back({camera, std::move(listeners)});
+  Reloader reloader([&] { return reload(options, service); });
+  // Declared anew, so that it goes before what it serves.
+  const std::unique_ptr<ControlServer> control = std::move(unserved);
+  if (control) {
+    control->serve([&](std::string_view request, const ControlServer::Reply& reply) {
+      if (request == "status") {
+        reply(status_json(service.status()));
+      } else if (request == "reload") {
+        reloader.request([reply](const Verdict& verdict) { reply(verdict_json(verdict)); });
+      }
+    });
   }
 
-  Pipeline pipeline(*backend, std::move(cameras));
-  constexpr std::chrono::milliseconds kPreviewInterval(25);
-  while (!pipeline.wait_for(kPreviewInterval)) {
-    if (signals.received() || (window && !show(*window, views))) {
+  Notifier notifier;
+  Notifier::ready(status_line(service.status()));
+  while (!service.pipeline().wait_for(kTick)) {
+    if (signals.received() || (window && !show(*window, service.board()))) {
       spdlog::info("stopping");
-      if (events) {
-        events->stop_waiting();
-      }
-      pipeline.request_stop();
+      service.request_stop();
       break;
     }
+    if (hang_up.take()) {
+      reloader.request([](const Verdict&) {});
+    }
+    if (notifier.is_report_due()) {
+      notifier.report_health(status_line(service.status()),
+                             service.pipeline().longest_running_work());
+    }
   }
-  const bool cameras_fine = pipeline.finish();
-  const bool events_fine = !events || events->finish();
-  return cameras_fine && events_fine ? 0 : kExitFailure;
-}
-
-int check_command(const std::filesystem::path& config) {
-  const std::size_t cameras = load_settings(config).cameras.size();
-  write_results(fmt::format("{}: valid, with {} camera{}\n", config.string(), cameras,
-                            cameras == 1 ? "" : "s"));
-  return 0;
+  service.pipeline().request_stop();  // or a reload could still add cameras
+  Notifier::stopping();
+  const int status = finish(service);
+  guard.release(status);
+  return status;
 }
 
 }  // namespace facetrackd

@@ -1,38 +1,33 @@
 #include "daemon/cli/stop_signals.h"
 
+#include <array>
 #include <atomic>
 
 namespace facetrackd {
 namespace {
 
-constexpr std::array kSignals{SIGTERM, SIGINT};
-
-std::atomic<bool> stop_received = false;
-
-void note_stop(int /*signal*/) {
-  stop_received = true;
-}
+std::array<std::atomic<bool>, NSIG> has_come{};
 
 }  // namespace
 
-StopSignals::StopSignals() {
-  stop_received = false;
+CaughtSignal::CaughtSignal(int number) : number_(number) {
+  has_come[number_] = false;
   struct sigaction action{};
-  action.sa_handler = note_stop;
+  action.sa_handler = [](int signal) { has_come[signal] = true; };
   action.sa_flags = SA_RESTART;
-  for (std::size_t index = 0; index < kSignals.size(); ++index) {
-    sigaction(kSignals[index], &action, &previous_[index]);
-  }
+  sigaction(number_, &action, &previous_);
 }
 
-StopSignals::~StopSignals() {
-  for (std::size_t index = 0; index < kSignals.size(); ++index) {
-    sigaction(kSignals[index], &previous_[index], nullptr);
-  }
+CaughtSignal::~CaughtSignal() {
+  sigaction(number_, &previous_, nullptr);
 }
 
-bool StopSignals::received() const {
-  return stop_received;
+bool CaughtSignal::received() const {
+  return has_come[number_];
+}
+
+bool CaughtSignal::take() const {
+  return has_come[number_].exchange(false);
 }
 
 }  // namespace facetrackd

@@ -1,22 +1,34 @@
 #pragma once
 
-#include <array>
 #include <csignal>
 
 namespace facetrackd {
 
+/// While it lives, the signal is only noted.
+class CaughtSignal {
+ public:
+  explicit CaughtSignal(int number);
+  ~CaughtSignal();
+  CaughtSignal(const CaughtSignal&) = delete;
+  CaughtSignal& operator=(const CaughtSignal&) = delete;
+
+  bool received() const;
+  /// Likewise, and forgets it.
+  bool take() const;
+
+ private:
+  int number_;
+  struct sigaction previous_{};
+};
+
 /// While it lives, SIGTERM and SIGINT ask for a clean stop.
 class StopSignals {
  public:
-  StopSignals();
-  ~StopSignals();
-  StopSignals(const StopSignals&) = delete;
-  StopSignals& operator=(const StopSignals&) = delete;
-
-  bool received() const;
+  bool received() const { return terminate_.received() || interrupt_.received(); }
 
  private:
-  std::array<struct sigaction, 2> previous_{};
+  CaughtSignal terminate_{SIGTERM};
+  CaughtSignal interrupt_{SIGINT};
 };
 
 }  // namespace facetrackd

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <string>
+#include <utility>
 
 #include "daemon/outputs/event.h"
 
@@ -13,13 +13,15 @@ class EventFormatter {
  public:
   explicit EventFormatter(std::string instance);
 
-  /// One line without its line break. Each call gives a new `id`. Thread-safe.
+  void rename(std::string instance) { instance_ = std::move(instance); }
+
+  /// One line without its line break. Each call gives a new `id`.
   std::string format(const Event& event);
 
  private:
   std::string instance_;
   std::string run_;  ///< random, so that no id comes back after a restart
-  std::atomic<std::uint64_t> count_ = 0;
+  std::uint64_t count_ = 0;
 };
 
 }  // namespace facetrackd

@@ -2,7 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include <algorithm>
 #include <chrono>
 #include <climits>
 #include <condition_variable>
@@ -10,8 +9,8 @@
 #include <mutex>
 #include <utility>
 
-#include "daemon/outputs/line_file.h"
 #include "daemon/outputs/loss_counter.h"
+#include "daemon/outputs/rotating_file.h"
 
 namespace facetrackd {
 namespace {
@@ -19,12 +18,14 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kDropReportInterval = 1s;
+/// How often an idle file is checked for its age, and a full disk for room.
+constexpr auto kTendingInterval = 500ms;
 constexpr auto kFailureReportInterval = 60s;
 constexpr auto kLastDrainTime = 1s;
 
-template <typename Value>
-bool lets_through(const std::vector<Value>& allowed, const Value& value) {
-  return allowed.empty() || std::ranges::find(allowed, value) != allowed.end();
+bool is_disk_full(std::error_code error) {
+  return error == std::errc::no_space_on_device || error == std::errc::file_too_large ||
+         error.value() == EDQUOT;
 }
 
 }  // namespace
@@ -33,17 +34,27 @@ bool lets_through(const std::vector<Value>& allowed, const Value& value) {
 /// writing or logging, since either can block.
 class EventWriter::Queue {
  public:
-  Queue(std::filesystem::path file, std::size_t capacity)
-      : file_(std::move(file)), capacity_(capacity) {}
+  Queue(const EventFileSettings& settings, std::size_t capacity)
+      : file_(settings.file), name_(file_.name()), capacity_(capacity), settings_(settings) {}
 
-  void push(std::string line, WhenFull when_full) {
+  void adjust(const EventFileSettings& settings) {
+    const std::scoped_lock lock(mutex_);
+    settings_ = settings;
+  }
+
+  void wait_for_room() {
     std::unique_lock lock(mutex_);
-    const auto has_room = [&] { return lines_.size() < capacity_; };
-    if (when_full == WhenFull::kWait) {
-      progress_.wait(lock, [&] { return has_room() || hurried_ || closed_; });
+    progress_.wait(lock, [&] { return lines_.size() < capacity_ || !is_worth_waiting(); });
+  }
+
+  void push(const Message& message) {
+    std::unique_lock lock(mutex_);
+    if (!settings_.filter.lets_through(message.type, message.camera)) {
+      return;
     }
-    if (has_room() && !closed_) {
-      lines_.push_back(std::move(line));
+    const bool has_waited = message.when_full == WhenFull::kWait && is_worth_waiting();
+    if (!closed_ && (has_waited || lines_.size() < capacity_)) {
+      lines_.push_back(message.json + '\n');
       work_.notify_one();
     } else {
       dropped_.add(1);
@@ -61,9 +72,9 @@ class EventWriter::Queue {
   void write_until_closed() {
     std::unique_lock lock(mutex_);
     while (!closed_ || !lines_.empty()) {
-      if (work_.wait_for(lock, kDropReportInterval, [&] { return closed_ || !lines_.empty(); })) {
-        write_some(lock);
-      }
+      work_.wait_for(lock, kTendingInterval,
+                     [&] { return closed_ || (!lines_.empty() && !is_disk_full(error_)); });
+      write_some(lock);
       if (abandoned_) {
         return;  // the process may be exiting, and the log gone
       }
@@ -85,50 +96,60 @@ class EventWriter::Queue {
     dropped_.add(lines_.size() + in_flight_);
     lines_.clear();
     lock.unlock();
-    if (const std::size_t count = lost(); count > 0) {
-      spdlog::warn("{}: {} events in all were not written", file_.name(), count);
+    if (const std::size_t count = health().lost; count > 0) {
+      spdlog::warn("{}: {} events in all were not written", name_, count);
     }
     return drained;
   }
 
-  std::size_t lost() {
+  OutputHealth health() {
     const std::scoped_lock lock(mutex_);
-    return dropped_.total() + failed_.total();
+    return {"events", lines_.size(), dropped_.total() + failed_,
+            error_ ? fmt::format("{}: {}", name_, error_.message()) : ""};
   }
 
  private:
+  bool is_worth_waiting() const { return !hurried_ && !closed_ && !is_disk_full(error_); }
+
   void write_some(std::unique_lock<std::mutex>& lock) {
     // A pipe takes up to PIPE_BUF bytes whole or not at all, so its reader never gets half a line.
     std::string batch;
+    std::vector<std::string> taken;
     while (!lines_.empty() && (batch.empty() || batch.size() + lines_.front().size() <= PIPE_BUF)) {
-      batch += lines_.front();
+      batch += taken.emplace_back(std::move(lines_.front()));
       lines_.pop_front();
-      ++in_flight_;
     }
-    if (batch.empty()) {
-      return;
-    }
+    in_flight_ = taken.size();
+    const Rotation rotation = settings_.rotation;
     progress_.notify_all();
     lock.unlock();
-    const LineFile::Outcome outcome = file_.append(batch);
+    file_.tend(rotation, batch.size());
+    const LineFile::Outcome outcome = batch.empty() ? LineFile::Outcome() : file_.append(batch);
     lock.lock();
     in_flight_ = 0;
-    if (!abandoned_) {
-      report_outcome(outcome, lock);
+    if (batch.empty() || abandoned_) {
+      return;
     }
+    if (is_disk_full(outcome.error) && !closed_) {
+      lines_.insert(lines_.begin(), taken.end() - outcome.lines_lost, taken.end());
+    } else {
+      failed_ += outcome.lines_lost;
+    }
+    report_outcome(outcome.error, lock);
   }
 
-  void report_outcome(const LineFile::Outcome& outcome, std::unique_lock<std::mutex>& lock) {
-    failed_.add(outcome.lines_lost);
-    const bool report_failure = outcome.error && failed_.take_report() > 0;
-    const std::size_t total = failed_.total();
+  void report_outcome(std::error_code error, std::unique_lock<std::mutex>& lock) {
+    error_ = error;
+    progress_.notify_all();
+    failures_.add(error ? 1 : 0);
+    const bool report_failure = error && failures_.take_report() > 0;
+    const std::size_t lost = dropped_.total() + failed_;
     lock.unlock();
     if (report_failure) {
-      spdlog::error("{}: cannot write events: {} ({} lost so far)", file_.name(),
-                    outcome.error.message(), total);
+      spdlog::error("{}: cannot write events: {} ({} lost so far)", name_, error.message(), lost);
       failure_reported_ = true;
-    } else if (!outcome.error && std::exchange(failure_reported_, false)) {
-      spdlog::info("{}: writing events again ({} lost so far)", file_.name(), total);
+    } else if (!error && std::exchange(failure_reported_, false)) {
+      spdlog::info("{}: writing events again ({} lost so far)", name_, lost);
     }
     lock.lock();
   }
@@ -136,43 +157,54 @@ class EventWriter::Queue {
   void report_drops(std::unique_lock<std::mutex>& lock) {
     if (const std::size_t count = dropped_.take_report(); count > 0) {
       lock.unlock();
-      spdlog::warn("{}: dropped {} events, as they are not read fast enough", file_.name(), count);
+      spdlog::warn("{}: dropped {} events, as they cannot be written fast enough", name_, count);
       lock.lock();
     }
   }
 
-  LineFile file_;
+  RotatingFile file_;  ///< the writing thread's own
+  const std::string name_;
   const std::size_t capacity_;
   bool failure_reported_ = false;  ///< the writing thread's own
 
   std::mutex mutex_;
   std::condition_variable work_;      ///< wakes the writing thread
   std::condition_variable progress_;  ///< wakes those who wait for it
+  EventFileSettings settings_;
   std::deque<std::string> lines_;
+  std::error_code error_;  ///< of the last write
   std::size_t in_flight_ = 0;
   LossCounter dropped_{kDropReportInterval};
-  LossCounter failed_{kFailureReportInterval};
+  LossCounter failures_{kFailureReportInterval};
+  std::size_t failed_ = 0;
   bool hurried_ = false;
   bool closed_ = false;
   bool drained_ = false;
   bool abandoned_ = false;
 };
 
-EventWriter::EventWriter(std::string instance, EventFileSettings settings, std::size_t capacity)
-    : filter_(std::move(settings.filter)),
-      formatter_(std::move(instance)),
-      queue_(std::make_shared<Queue>(std::move(settings.file), capacity)),
+EventWriter::EventWriter(const EventFileSettings& settings, std::size_t capacity)
+    : queue_(std::make_shared<Queue>(settings, capacity)),
       thread_([queue = queue_] { queue->write_until_closed(); }) {}
 
 EventWriter::~EventWriter() {
   finish();
 }
 
-void EventWriter::publish(const Event& event, WhenFull when_full) {
-  if (lets_through(filter_.event_types, event.type) &&
-      lets_through(filter_.cameras, event.camera)) {
-    queue_->push(formatter_.format(event) + '\n', when_full);
-  }
+void EventWriter::adjust(const EventFileSettings& settings) {
+  queue_->adjust(settings);
+}
+
+void EventWriter::accept(const Message& message) {
+  queue_->push(message);
+}
+
+void EventWriter::wait_for_room() {
+  queue_->wait_for_room();
+}
+
+OutputHealth EventWriter::health() const {
+  return queue_->health();
 }
 
 void EventWriter::stop_waiting() {
@@ -188,7 +220,7 @@ bool EventWriter::finish() {
       thread_.detach();
     }
   }
-  return queue_->lost() == 0;
+  return health().lost == 0;
 }
 
 }  // namespace facetrackd

@@ -23,30 +23,43 @@ std::size_t count_lines(std::string_view text) {
   return std::ranges::count(text, '\n');
 }
 
-std::error_code last_error() {
-  return {errno, std::generic_category()};
+/// What follows the file's last line break, or the end of that if it is long.
+std::string unfinished_line(const fs::path& path) {
+  constexpr std::uintmax_t kLongest = 1 << 16;
+  std::error_code no_plain_file;
+  const std::uintmax_t size = fs::file_size(path, no_plain_file);
+  std::string tail(no_plain_file ? 0 : std::min(size, kLongest), '\0');
+  if (!tail.empty() && !std::ifstream(path, std::ios::binary)
+                            .seekg(-std::ssize(tail), std::ios::end)
+                            .read(tail.data(), std::ssize(tail))) {
+    return {};
+  }
+  return tail.substr(tail.rfind('\n') + 1);
 }
 
-/// As after a power cut.
-bool ends_in_mid_line(const fs::path& path) {
-  if (std::error_code unknown; !fs::is_regular_file(path, unknown)) {
-    return false;
-  }
-  std::ifstream file(path, std::ios::binary);
-  char last = 0;
-  return file.seekg(-1, std::ios::end).get(last) && last != '\n';
+/// kill -9 can stop a write between two pages, and a power cut can leave zeros in place of one.
+/// Anyone else's text is never cut.
+bool is_half_an_event(std::string_view line) {
+  constexpr std::string_view kOpening = R"({"v":)";
+  const std::string_view text = line.substr(0, line.find_last_not_of('\0') + 1);
+  return (text.starts_with(kOpening) || kOpening.starts_with(text)) &&
+         (!text.ends_with('}') || text != line);
 }
 
 }  // namespace
 
 LineFile::LineFile(fs::path path) : path_(std::move(path)) {
   if (path_ == "-") {
-    descriptor_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    descriptor_ = Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
   } else {
-    in_mid_line_ = ends_in_mid_line(path_);
-    descriptor_ = open(path_.c_str(), kOpenFlags | O_CREAT | O_NONBLOCK, kMode);
+    const std::string stump = unfinished_line(path_);
+    descriptor_ = Descriptor(open(path_.c_str(), kOpenFlags | O_CREAT | O_NONBLOCK, kMode));
+    if (descriptor_ && !stump.empty()) {
+      lseek(descriptor(), 0, SEEK_END);
+      in_mid_line_ = !is_half_an_event(stump) || !take_back(stump.size());
+    }
   }
-  if (descriptor_ < 0) {
+  if (!descriptor_) {
     const std::error_code error = last_error();
     std::error_code unknown;
     if (error != std::errc::no_such_device_or_address || !fs::is_fifo(path_, unknown)) {
@@ -56,20 +69,14 @@ LineFile::LineFile(fs::path path) : path_(std::move(path)) {
   }
 }
 
-LineFile::~LineFile() {
-  if (descriptor_ >= 0) {
-    close(descriptor_);
-  }
-}
-
 std::string LineFile::name() const {
   return path_ == "-" ? "standard output" : path_.string();
 }
 
 LineFile::Outcome LineFile::append(std::string_view lines) {
-  while (descriptor_ < 0) {
-    descriptor_ = open(path_.c_str(), kOpenFlags);
-    if (descriptor_ < 0 && errno != EINTR) {
+  while (!descriptor_) {
+    descriptor_ = Descriptor(open(path_.c_str(), kOpenFlags));
+    if (!descriptor_ && errno != EINTR) {
       return {count_lines(lines), last_error()};
     }
   }
@@ -91,10 +98,10 @@ LineFile::Outcome LineFile::append(std::string_view lines) {
 
 std::error_code LineFile::write(std::string_view& bytes) const {
   while (!bytes.empty()) {
-    if (const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size()); count >= 0) {
+    if (const ssize_t count = ::write(descriptor(), bytes.data(), bytes.size()); count >= 0) {
       bytes.remove_prefix(count);
     } else if (errno == EAGAIN) {
-      pollfd writable{descriptor_, POLLOUT, 0};
+      pollfd writable{descriptor(), POLLOUT, 0};
       poll(&writable, 1, -1);
     } else if (errno != EINTR) {
       return last_error();
@@ -104,12 +111,12 @@ std::error_code LineFile::write(std::string_view& bytes) const {
 }
 
 bool LineFile::take_back(std::size_t bytes) const {
-  const off_t end = lseek(descriptor_, 0, SEEK_CUR);
+  const off_t end = lseek(descriptor(), 0, SEEK_CUR);
   const off_t new_end = end - static_cast<off_t>(bytes);
   struct stat status{};
   // If the file is longer, someone else has written to it since.
-  return fstat(descriptor_, &status) == 0 && status.st_size == end &&
-         ftruncate(descriptor_, new_end) == 0 && lseek(descriptor_, new_end, SEEK_SET) == new_end;
+  return fstat(descriptor(), &status) == 0 && status.st_size == end &&
+         ftruncate(descriptor(), new_end) == 0 && lseek(descriptor(), new_end, SEEK_SET) == new_end;
 }
 
 }  // namespace facetrackd

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <system_error>
 
+#include "daemon/outputs/descriptor.h"
+
 namespace facetrackd {
 
 /// A file, a pipe or standard output that only ever grows by whole lines.
@@ -16,11 +18,12 @@ class LineFile {
     std::error_code error;
   };
 
-  /// "-" is standard output. Never waits for a pipe's reader. Throws std::system_error.
+  /// "-" is standard output. Never waits for a pipe's reader. Cuts off half an event that a
+  /// crash has left at the end. Throws std::system_error.
   explicit LineFile(std::filesystem::path path);
-  ~LineFile();
-  LineFile(const LineFile&) = delete;
-  LineFile& operator=(const LineFile&) = delete;
+
+  /// -1 for a pipe that has yet to find a reader.
+  int descriptor() const { return descriptor_.get(); }
 
   /// For the log.
   std::string name() const;
@@ -34,7 +37,7 @@ class LineFile {
   bool take_back(std::size_t bytes) const;
 
   std::filesystem::path path_;
-  int descriptor_ = -1;
+  Descriptor descriptor_;
   bool in_mid_line_ = false;  ///< so that a stump spoils no line but its own
 };
 

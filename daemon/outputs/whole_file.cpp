@@ -21,27 +21,26 @@ WholeFile::WholeFile(fs::path path)
   if (std::error_code absent; fs::exists(path_, absent) && !fs::is_regular_file(path_, absent)) {
     throw std::system_error(EINVAL, std::generic_category(), path_.string() + " is no plain file");
   }
-  descriptor_ = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (descriptor_ < 0) {
+  descriptor_ = Descriptor(open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!descriptor_) {
     fail(errno);
   }
 }
 
 WholeFile::~WholeFile() {
-  close(descriptor_);
   unlink(draft_.c_str());
 }
 
 void WholeFile::commit(std::string_view content) {
   while (!content.empty()) {
-    const ssize_t written = write(descriptor_, content.data(), content.size());
+    const ssize_t written = write(descriptor_.get(), content.data(), content.size());
     if (written >= 0) {
       content.remove_prefix(written);
     } else if (errno != EINTR) {
       fail(errno);
     }
   }
-  if (fsync(descriptor_) != 0 || std::rename(draft_.c_str(), path_.c_str()) != 0) {
+  if (fsync(descriptor_.get()) != 0 || std::rename(draft_.c_str(), path_.c_str()) != 0) {
     fail(errno);
   }
 }

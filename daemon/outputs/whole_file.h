@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <string_view>
 
+#include "daemon/outputs/descriptor.h"
+
 namespace facetrackd {
 
 /// A file that appears whole or not at all. Until then, whatever is at its path stays as it is.
@@ -21,7 +23,7 @@ class WholeFile {
 
   std::filesystem::path path_;
   std::filesystem::path draft_;
-  int descriptor_ = -1;
+  Descriptor descriptor_;
 };
 
 }  // namespace facetrackd

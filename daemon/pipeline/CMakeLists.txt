@@ -1,6 +1,6 @@
 facetrackd_library(pipeline
   SOURCES
-    camera_tracking.cpp detector_set.cpp event_publisher.cpp inbox.cpp intake.cpp live_view.cpp
-    open_backend.cpp pipeline.cpp scan_governor.cpp
+    camera_monitor.cpp camera_tracking.cpp detector_set.cpp event_publisher.cpp inbox.cpp
+    intake.cpp live_view.cpp open_backend.cpp pipeline.cpp scan_governor.cpp
   PUBLIC facetrackd::outputs facetrackd::tracking facetrackd::video
   PRIVATE facetrackd::gpu fmt::fmt spdlog::spdlog)

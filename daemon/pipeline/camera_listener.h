@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "daemon/video/video_frame.h"
+#include "tracking/picture_watch.h"
 #include "tracking/track_update.h"
 
 namespace facetrackd {
@@ -16,6 +17,8 @@ struct FrameStamp {
   std::chrono::system_clock::time_point arrived;
   Size size;
   bool is_scanned = false;
+  bool is_from_nvdec = false;
+  PictureFault fault = PictureFault::kNone;
 };
 
 /// Hears what happens to one camera: in order, one call at a time, on any of the pipeline's
@@ -25,6 +28,7 @@ class CameraListener {
   virtual ~CameraListener() = default;
 
   /// Unless a listener wants them, the colour planes are let go as soon as the luma is taken.
+  /// Asked for every frame, on the camera's own thread.
   virtual bool wants_pictures() const { return false; }
 
   /// Just before the first frame of a connection.

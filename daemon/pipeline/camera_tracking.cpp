@@ -1,5 +1,7 @@
 #include "daemon/pipeline/camera_tracking.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -8,11 +10,17 @@
 namespace facetrackd {
 
 CameraTracking::CameraTracking(const CameraSettings& settings, const Gate& gate,
-                               CameraListeners listeners, const std::optional<GivenFaces>& given)
-    : is_file_(settings.source.kind == SourceKind::kFile),
+                               CameraListeners listeners, const std::optional<GivenFaces>& given,
+                               const CameraProgress& progress)
+    : name_(settings.name),
+      is_file_(settings.source.kind == SourceKind::kFile),
       first_frame_(given ? given->frame : 1),
       tracker_(settings.tracker, gate, given ? given->faces : std::vector<TrackedFace>()),
-      listeners_(std::move(listeners)) {}
+      listeners_(std::move(listeners)),
+      last_{.number = progress.frame, .stream_time = progress.stream_time},
+      tracked_at_(progress.at) {
+  tracker_.count_on_from(progress.last_track);
+}
 
 bool CameraTracking::wants_pictures() const {
   return std::ranges::any_of(listeners_, &CameraListener::wants_pictures);
@@ -22,12 +30,26 @@ void CameraTracking::plan(const WaitingFrame& frame, std::vector<Search>& search
   if (frame.stamp.number >= first_frame_) {
     tracker_.plan({frame.luma.get(), frame.stamp.stream_time, frame.detections}, searches);
   }
+  if (picture_looks_.is_due(frame.stamp.stream_time)) {
+    searches.push_back(PictureWatch::look(*frame.luma));
+  }
 }
 
 void CameraTracking::apply(const WaitingFrame& frame, std::span<const Match> matches) {
+  if (picture_looks_.is_due(frame.stamp.stream_time)) {
+    watch_picture(matches.back(), frame.stamp.stream_time);
+    matches = matches.first(matches.size() - 1);
+  }
   const TrackUpdate update =
       frame.stamp.number >= first_frame_ ? tracker_.apply(matches) : TrackUpdate{};
+  crowded_scans_.add(update.is_overcrowded ? 1 : 0);
+  if (crowded_scans_.take_report() > 0) {
+    spdlog::warn("camera {}: faces past the limit of {} are ignored; raise detector.min_neighbors",
+                 name_, Tracker::kMaxFaces);
+  }
   last_ = frame.stamp;
+  last_.fault = fault_;
+  tracked_at_ = std::chrono::steady_clock::now();
   const bool was_online = std::exchange(is_online_, true);
   for (const auto& listener : listeners_) {
     if (!was_online) {
@@ -37,15 +59,36 @@ void CameraTracking::apply(const WaitingFrame& frame, std::span<const Match> mat
   }
 }
 
+void CameraTracking::watch_picture(const Match& look, double time) {
+  picture_looks_.pick(time);
+  const PictureFault fault = picture_.observe(look.appearance, time);
+  if (std::exchange(fault_, fault) != fault && !is_file_) {
+    if (fault == PictureFault::kNone) {
+      spdlog::info("camera {}: the picture is live again", name_);
+    } else {
+      spdlog::warn("camera {}: the picture is {}", name_,
+                   fault == PictureFault::kBlack ? "black" : "frozen");
+    }
+  }
+}
+
+CameraProgress CameraTracking::progress() const {
+  return {last_.number, last_.stream_time, tracker_.last_id(), tracked_at_};
+}
+
 void CameraTracking::go_offline(std::string_view reason) {
   EndReason end = EndReason::kCameraOffline;
   if (reason == reason_word(SourceFault::kShutdown)) {
     end = EndReason::kShutdown;
+  } else if (reason == reason_word(EndReason::kReconfigured)) {
+    end = EndReason::kReconfigured;
   } else if (is_file_ && reason == reason_word(SourceFault::kEndOfStream)) {
     end = EndReason::kEndOfStream;
   }
   const std::vector<EndedTrack> ended = tracker_.end_all(end);
   is_online_ = false;
+  picture_ = {};
+  fault_ = PictureFault::kNone;
   last_.arrived = std::chrono::system_clock::now();
   for (const auto& listener : listeners_) {
     listener->on_offline(last_, reason, ended);

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "config/settings.h"
+#include "daemon/outputs/loss_counter.h"
+#include "daemon/pipeline/cadence.h"
 #include "daemon/pipeline/inbox.h"
 #include "tracking/tracker.h"
 
@@ -19,13 +21,21 @@ struct GivenFaces {
   std::vector<TrackedFace> faces;
 };
 
+/// How far a camera has counted, so that no number comes twice after a change of its settings.
+struct CameraProgress {
+  std::int64_t frame = 0;
+  double stream_time = 0;
+  int last_track = 0;
+  std::chrono::steady_clock::time_point at;  ///< when that frame was tracked
+};
+
 using CameraListeners = std::vector<std::shared_ptr<CameraListener>>;
 
 /// One camera's tracker, and the listeners that it tells. For one thread at a time.
 class CameraTracking {
  public:
   CameraTracking(const CameraSettings& settings, const Gate& gate, CameraListeners listeners,
-                 const std::optional<GivenFaces>& given);
+                 const std::optional<GivenFaces>& given, const CameraProgress& progress);
 
   bool wants_pictures() const;
 
@@ -33,15 +43,26 @@ class CameraTracking {
   void plan(const WaitingFrame& frame, std::vector<Search>& searches);
   void apply(const WaitingFrame& frame, std::span<const Match> matches);
 
+  bool is_online() const { return is_online_; }
   void go_offline(std::string_view reason);
 
+  CameraProgress progress() const;
+
  private:
+  void watch_picture(const Match& look, double time);
+
+  std::string name_;
   bool is_file_;
   std::int64_t first_frame_;
   Tracker tracker_;
   CameraListeners listeners_;
   FrameStamp last_;
+  std::chrono::steady_clock::time_point tracked_at_;
   bool is_online_ = false;
+  Cadence picture_looks_{PictureWatch::kLooksPerSecond};
+  PictureWatch picture_;
+  PictureFault fault_ = PictureFault::kNone;
+  LossCounter crowded_scans_{std::chrono::minutes(1)};
 };
 
 }  // namespace facetrackd

@@ -22,6 +22,9 @@ class DetectorSet {
   /// By the camera's first model; empty if its tracker needs none.
   Gate gate_for(const CameraSettings& camera);
 
+  /// Lets go of whatever nobody else holds.
+  void forget_unused();
+
  private:
   struct Model {
     std::shared_ptr<const Cascade> cascade;
@@ -29,11 +32,11 @@ class DetectorSet {
     std::shared_ptr<const WindowScorer> scorer;
   };
 
-  Model& loaded(const ModelChoice& choice);
+  Model& loaded(const DetectorSettings& settings, std::size_t index);
   std::shared_ptr<const Detector> detector_for(Model& model, const ScanSettings& settings);
 
   Backend& backend_;
-  std::map<ModelChoice, Model> models_;
+  std::map<std::pair<ModelChoice, std::filesystem::file_time_type>, Model> models_;
 };
 
 }  // namespace facetrackd

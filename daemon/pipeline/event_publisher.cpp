@@ -9,10 +9,10 @@ TrackFields fields_of(const TrackedFace& face) {
 
 }  // namespace
 
-EventPublisher::EventPublisher(const CameraSettings& camera, EventWriter& writer)
+EventPublisher::EventPublisher(const CameraSettings& camera, EventBus& bus)
     : camera_(camera.name),
       when_full_(camera.source.is_live() ? WhenFull::kDrop : WhenFull::kWait),
-      writer_(writer) {
+      bus_(bus) {
   if (camera.update_rate > 0) {
     updates_.emplace(camera.update_rate);
   }
@@ -55,9 +55,9 @@ void EventPublisher::publish_ends(const FrameStamp& stamp, std::span<const Ended
 
 void EventPublisher::publish(EventType type, const FrameStamp& stamp,
                              const std::optional<TrackFields>& track, std::string_view reason) {
-  writer_.publish({type, stamp.arrived, camera_, stamp.number, stamp.stream_time, stamp.size, track,
-                   std::string(reason)},
-                  when_full_);
+  bus_.publish({type, stamp.arrived, camera_, stamp.number, stamp.stream_time, stamp.size, track,
+                std::string(reason)},
+               when_full_);
 }
 
 }  // namespace facetrackd

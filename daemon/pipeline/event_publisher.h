@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "daemon/outputs/event_writer.h"
+#include "daemon/outputs/event_bus.h"
 #include "daemon/pipeline/cadence.h"
 #include "daemon/pipeline/camera_listener.h"
 
@@ -12,8 +12,8 @@ namespace facetrackd {
 /// Turns what happens to one camera into events.
 class EventPublisher final : public CameraListener {
  public:
-  /// The writer must outlive this.
-  EventPublisher(const CameraSettings& camera, EventWriter& writer);
+  /// The bus must outlive this.
+  EventPublisher(const CameraSettings& camera, EventBus& bus);
 
   void on_online(const FrameStamp& first) override;
   void on_frame(const FrameStamp& stamp, const VideoFrame& picture,
@@ -28,7 +28,7 @@ class EventPublisher final : public CameraListener {
 
   std::string camera_;
   WhenFull when_full_;
-  EventWriter& writer_;
+  EventBus& bus_;
   std::optional<Cadence> updates_;
 };
 

@@ -30,7 +30,8 @@ Inbox::Pushed Inbox::push(Lane& lane, Arrival arrival) {
   }
   lane.has_room_.wait(lock,
                       [&] { return lane.is_closed_ || lane.arrivals_.size() < kLaneCapacity; });
-  if (!lane.is_closed_ || frame_in(arrival) == nullptr) {
+  if (!lane.is_closed_) {
+    lane.is_closed_ = std::holds_alternative<FeedFinished>(arrival);
     lane.arrivals_.push_back(std::move(arrival));
     offer(lane);
   }
@@ -71,9 +72,11 @@ void Inbox::release(const std::vector<Taken>& batch) {
   }
 }
 
-void Inbox::close(Lane& lane) {
+void Inbox::close(Lane& lane, std::string_view reason) {
   const std::scoped_lock lock(mutex_);
-  lane.is_closed_ = true;
+  if (!std::exchange(lane.is_closed_, true)) {
+    lane.arrivals_.emplace_back(FeedFinished{.reason = std::string(reason)});
+  }
   std::erase_if(lane.arrivals_,
                 [](const Arrival& arrival) { return frame_in(arrival) != nullptr; });
   lane.has_room_.notify_one();

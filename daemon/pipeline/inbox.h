@@ -31,6 +31,7 @@ struct WentOffline {
 
 struct FeedFinished {
   bool failed = false;
+  std::string reason;  ///< for going offline, if it was cut off
 };
 
 using Arrival = std::variant<std::shared_ptr<WaitingFrame>, WentOffline, FeedFinished>;
@@ -84,8 +85,9 @@ class Inbox {
   std::vector<Taken> take(std::size_t most, const std::stop_token& stop);
   void release(const std::vector<Taken>& batch);
 
-  /// Discards the lane's frames, from now on too. Its other arrivals still go through.
-  void close(Lane& lane);
+  /// Discards the lane's frames and, unless its feed has finished, says so in its place: a feed
+  /// that hangs must not keep its tracks from ending. Nothing follows a FeedFinished.
+  void close(Lane& lane, std::string_view reason);
 
  private:
   void offer(Lane& lane);

@@ -23,12 +23,14 @@ double load_per_pixel(const DetectorSettings& detector) {
 }  // namespace
 
 Intake::Intake(const CameraSettings& camera, std::shared_ptr<const Detector> detector, double phase,
-               bool keeps_pictures, Inbox::Lane& lane, IntakeServices services)
+               Inbox::Lane& lane, CameraMonitor& monitor, IntakeServices services)
     : name_(camera.name),
       is_live_(camera.source.is_live()),
       detector_(std::move(detector)),
-      keeps_pictures_(keeps_pictures),
       lane_(lane),
+      monitor_(monitor),
+      before_(lane.tracking().progress()),
+      keeps_pictures_(lane.tracking().wants_pictures()),
       services_(std::move(services)),
       load_per_pixel_(load_per_pixel(camera.detector)),
       scans_(camera.detector.rate, is_live_ ? phase : 0) {}
@@ -62,22 +64,34 @@ void Intake::on_frame(FeedFrame frame) {
   }
 }
 
+void Intake::on_failure(SourceFault fault, const std::string& message) {
+  monitor_.note_failure(reason_word(fault), message);
+}
+
 void Intake::on_offline(std::string_view reason) {
   inlet_.reset();
   services_.inbox.push(lane_, WentOffline{std::string(reason)});
 }
 
 void Intake::on_finished(bool failed) {
-  services_.inbox.push(lane_, FeedFinished{failed});
+  services_.inbox.push(lane_, FeedFinished{failed, "error"});
+  has_finished_ = true;
 }
 
 void Intake::accept(FeedFrame frame) {
   const Size size = frame.picture.size();
   const auto waiting = std::make_shared<WaitingFrame>();
-  waiting->luma = frame.picture.luma_through(*inlet(size));
-  waiting->stamp = {frame.number, frame.stream_time, frame.arrived, size,
-                    should_scan(frame.stream_time)};
-  if (keeps_pictures_) {
+  {
+    const WorkWatch::Work upload(services_.work);
+    waiting->luma = frame.picture.luma_through(*inlet(size));
+  }
+  waiting->stamp = {.number = before_.frame + frame.number,
+                    .stream_time = on_timeline(frame.stream_time),
+                    .arrived = frame.arrived,
+                    .size = size,
+                    .is_scanned = should_scan(frame.stream_time),
+                    .is_from_nvdec = frame.picture.is_on_gpu()};
+  if (std::exchange(keeps_pictures_, lane_.tracking().wants_pictures())) {
     waiting->picture = std::move(frame.picture);
   }
   if (waiting->stamp.is_scanned) {
@@ -90,10 +104,22 @@ void Intake::accept(FeedFrame frame) {
     services_.governor.report(frame.backlog > kLongestDecoding ||
                               pushed.waiting > Inbox::kLaneCapacity / 2);
   }
-  dropped_.add(frame.skipped + (pushed.lost_a_frame ? 1 : 0));
+  if (const int lost = frame.skipped + (pushed.lost_a_frame ? 1 : 0); lost > 0) {
+    dropped_.add(lost);
+    monitor_.note_drops(lost);
+  }
   if (const std::size_t count = dropped_.take_report(); count > 0) {
     spdlog::warn("camera {}: cannot keep up; frames dropped: {}", name_, count);
   }
+}
+
+/// A change of settings takes the time it took, as an outage does.
+double Intake::on_timeline(double feed_time) {
+  if (!time_offset_) {
+    const std::chrono::duration<double> gap = std::chrono::steady_clock::now() - before_.at;
+    time_offset_ = before_.frame == 0 ? 0 : before_.stream_time + gap.count();
+  }
+  return *time_offset_ + feed_time;
 }
 
 /// A live camera has one scan at a time, so a slow back end scans less often instead of falling
@@ -114,6 +140,7 @@ void Intake::scan(const std::weak_ptr<WaitingFrame>& waiting,
   try {
     // A frame that was discarded at shutdown needs no scan.
     if (const std::shared_ptr<WaitingFrame> frame = waiting.lock()) {
+      const WorkWatch::Work scanning(services_.work);
       services_.inbox.complete_scan(lane_, *frame, detector_->detect(*frame->luma));
     }
   } catch (const std::exception&) {

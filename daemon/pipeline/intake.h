@@ -7,9 +7,12 @@
 
 #include "daemon/outputs/loss_counter.h"
 #include "daemon/pipeline/cadence.h"
+#include "daemon/pipeline/camera_monitor.h"
+#include "daemon/pipeline/camera_tracking.h"
 #include "daemon/pipeline/inbox.h"
 #include "daemon/pipeline/scan_governor.h"
 #include "daemon/pipeline/thread_pool.h"
+#include "daemon/pipeline/work_watch.h"
 #include "daemon/video/feed.h"
 #include "tracking/backend.h"
 
@@ -21,6 +24,7 @@ struct IntakeServices {
   Inbox& inbox;
   ThreadPool& scanners;
   ScanGovernor& governor;
+  WorkWatch& work;
   std::function<void(std::exception_ptr)> fail;  ///< stops the pipeline
 };
 
@@ -29,11 +33,15 @@ class Intake final : public FeedListener, private FrameConsumer {
  public:
   /// `phase`, from 0 to 1, staggers a live camera's scans against the others'.
   Intake(const CameraSettings& camera, std::shared_ptr<const Detector> detector, double phase,
-         bool keeps_pictures, Inbox::Lane& lane, IntakeServices services);
+         Inbox::Lane& lane, CameraMonitor& monitor, IntakeServices services);
+
+  /// Whether the feed has finished and no scan runs, so that this may go.
+  bool is_done() const { return has_finished_ && scans_in_flight_ == 0; }
 
   FrameConsumer* consumer() override { return this; }
   void on_online() override {}
   void on_frame(FeedFrame frame) override;
+  void on_failure(SourceFault fault, const std::string& message) override;
   void on_offline(std::string_view reason) override;
   void on_finished(bool failed) override;
 
@@ -43,20 +51,25 @@ class Intake final : public FeedListener, private FrameConsumer {
   void on_software_decoding(std::string_view kind) override;
 
   void accept(FeedFrame frame);
+  double on_timeline(double feed_time);
   bool should_scan(double time);
   void scan(const std::weak_ptr<WaitingFrame>& waiting, ScanGovernor::Clock::time_point asked);
 
   std::string name_;
   bool is_live_;
   std::shared_ptr<const Detector> detector_;
-  bool keeps_pictures_;
   Inbox::Lane& lane_;
+  CameraMonitor& monitor_;
+  CameraProgress before_;  ///< under earlier settings
+  std::optional<double> time_offset_;
+  bool keeps_pictures_;  ///< for the next frame, since the decoder must know beforehand
   IntakeServices services_;
   double load_per_pixel_;
   std::shared_ptr<Inlet> inlet_;  ///< of this connection
   bool has_told_of_software_ = false;
   Cadence scans_;
   std::atomic<int> scans_in_flight_ = 0;
+  std::atomic<bool> has_finished_ = false;
   LossCounter dropped_{std::chrono::seconds(10)};
 };
 

@@ -8,78 +8,153 @@
 namespace facetrackd {
 namespace {
 
+constexpr std::chrono::seconds kPatienceWithFeeds(1);
+
 /// Steps of the golden ratio spread any number of cameras evenly.
 double scan_phase(std::size_t camera) {
   return std::fmod(static_cast<double>(camera) * std::numbers::phi, 1.0);
 }
 
+CameraListeners with_monitor(CameraListeners listeners, std::shared_ptr<CameraMonitor> monitor) {
+  listeners.insert(listeners.begin(), std::move(monitor));
+  return listeners;
+}
+
+void take_notice(const Inbox::Taken& taken) {
+  CameraTracking& tracking = taken.lane->tracking();
+  if (const auto* offline = std::get_if<WentOffline>(&taken.arrival)) {
+    tracking.go_offline(offline->reason);
+  } else if (const auto* finished = std::get_if<FeedFinished>(&taken.arrival);
+             finished != nullptr && tracking.is_online()) {
+    tracking.go_offline(finished->reason);
+  }
+}
+
 }  // namespace
 
-Pipeline::Camera::Camera(PipelineCamera camera, DetectorSet& detectors, double phase,
+Pipeline::Camera::Camera(PipelineCamera camera, DetectorSet& detectors,
+                         const CameraProgress& progress, double phase,
                          const IntakeServices& services)
     : settings(std::move(camera.settings)),
-      tracking(settings, detectors.gate_for(settings), std::move(camera.listeners), camera.given),
+      monitor(camera.monitor ? camera.monitor : std::make_shared<CameraMonitor>()),
+      tracking(settings, detectors.gate_for(settings),
+               with_monitor(std::move(camera.listeners), monitor), camera.given, progress),
       lane(&tracking, settings.source.is_live()),
-      intake(settings, detectors.detector_for(settings.detector), phase, tracking.wants_pictures(),
-             lane, services) {}
+      intake(settings, detectors.detector_for(settings.detector), phase, lane, *monitor, services) {
+}
 
 Pipeline::Pipeline(Backend& backend, std::vector<PipelineCamera> cameras)
-    : scanners_(backend.parallelism().scanning_threads) {
-  const IntakeServices services{backend, inbox_, scanners_, governor_,
-                                [this](std::exception_ptr error) { fail(std::move(error)); }};
-  DetectorSet detectors(backend);
-  for (PipelineCamera& camera : cameras) {
-    cameras_.emplace_back(std::move(camera), detectors, scan_phase(cameras_.size()), services);
-  }
-
-  const Parallelism parallelism = backend.parallelism();
-  const int tracking_threads =
-      std::min(parallelism.matching_threads, static_cast<int>(cameras_.size()));
-  const std::size_t most_cameras = parallelism.prefers_batches ? cameras_.size() : 1;
-  for (int index = 0; index < tracking_threads; ++index) {
-    trackers_.emplace_back(
-        [=, this, matcher = backend.make_matcher()](const std::stop_token& stop) {
-          track(*matcher, most_cameras, stop);
-        });
-  }
-
-  try {
-    const std::scoped_lock lock(mutex_);
-    for (Camera& camera : cameras_) {
-      camera.feed.emplace(camera.settings.name, camera.settings.source, camera.intake);
-      ++running_;
-    }
-  } catch (const std::exception&) {
-    fail(std::current_exception());
-  }
+    : backend_(backend), scanners_(backend.parallelism().scanning_threads) {
+  add(std::move(cameras));
 }
 
 Pipeline::~Pipeline() {
   request_stop();
   wait();
+  for (std::list<Camera>* cameras : {&cameras_, &retired_}) {
+    for (Camera& camera : *cameras) {
+      camera.feed.reset();
+    }
+  }
+}
+
+void Pipeline::load_models(const CameraSettings& camera) {
+  detectors_.detector_for(camera.detector);
+  detectors_.gate_for(camera);
+}
+
+void Pipeline::remove(const std::set<std::string>& names) {
+  const auto is_named = [&](const Camera& camera) { return names.contains(camera.settings.name); };
+  std::unique_lock lock(mutex_);
+  is_changing_ = true;
+  std::vector<std::list<Camera>::iterator> leaving;
+  for (auto camera = cameras_.begin(); camera != cameras_.end(); ++camera) {
+    if (is_named(*camera)) {
+      stop(*camera, reason_word(EndReason::kReconfigured));
+      leaving.push_back(camera);
+    }
+  }
+  camera_finished_.wait(lock, [&] { return std::ranges::all_of(leaving, &Camera::is_finished); });
+  for (const auto camera : leaving) {
+    progress_[camera->settings.name] = camera->tracking.progress();
+    retired_.splice(retired_.end(), cameras_, camera);
+  }
+  lock.unlock();
+
+  // A webcam can be opened only once, so its successor waits for it, though not for ever.
+  const auto deadline = std::chrono::steady_clock::now() + kPatienceWithFeeds;
+  const auto is_done = [](const auto camera) { return camera->intake.is_done(); };
+  while (!std::ranges::all_of(leaving, is_done) && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+}
+
+void Pipeline::add(std::vector<PipelineCamera> cameras) {
+  const IntakeServices services{
+      backend_,  inbox_, scanners_,
+      governor_, work_,  [this](std::exception_ptr error) {
+                                  fail(std::move(error)); }};
+  std::list<Camera> added;
+  for (PipelineCamera& camera : cameras) {
+    const CameraProgress& progress = progress_[camera.settings.name];
+    added.emplace_back(std::move(camera), detectors_, progress, scan_phase(started_++), services);
+  }
+  try {
+    start(added);
+  } catch (const std::exception&) {
+    fail(std::current_exception());
+  }
+  retired_.remove_if([](const Camera& camera) { return camera.intake.is_done(); });
+  detectors_.forget_unused();
+}
+
+void Pipeline::start(std::list<Camera>& cameras) {
+  const std::scoped_lock lock(mutex_);
+  is_changing_ = false;
+  const auto wanted = std::min<std::size_t>(backend_.parallelism().matching_threads,
+                                            cameras_.size() + cameras.size());
+  while (!is_stopping_ && trackers_.size() < wanted) {
+    trackers_.emplace_back([this, matcher = backend_.make_matcher()](const std::stop_token& stop) {
+      track(*matcher, stop);
+    });
+  }
+  while (!is_stopping_ && !cameras.empty()) {
+    Camera& camera = cameras.front();
+    camera.monitor->note_start();
+    camera.feed.emplace(camera.settings.name, camera.settings.source, camera.intake);
+    cameras_.splice(cameras_.end(), cameras, cameras.begin());
+  }
+}
+
+void Pipeline::stop(Camera& camera, std::string_view reason) {
+  // Closed first, so that the feed's own word for it comes too late.
+  inbox_.close(camera.lane, reason);
+  if (camera.feed) {
+    camera.feed->request_stop();
+  }
 }
 
 void Pipeline::request_stop() {
   const std::scoped_lock lock(mutex_);
-  if (std::exchange(is_stopping_, true)) {
-    return;
-  }
-  for (Camera& camera : cameras_) {
-    if (camera.feed) {
-      camera.feed->request_stop();
+  if (!std::exchange(is_stopping_, true)) {
+    for (Camera& camera : cameras_) {
+      stop(camera, reason_word(SourceFault::kShutdown));
     }
-    inbox_.close(camera.lane);
   }
+}
+
+bool Pipeline::is_finished() const {
+  return (is_stopping_ || !is_changing_) && std::ranges::all_of(cameras_, &Camera::is_finished);
 }
 
 bool Pipeline::wait_for(std::chrono::milliseconds timeout) {
   std::unique_lock lock(mutex_);
-  return camera_finished_.wait_for(lock, timeout, [this] { return running_ == 0; });
+  return camera_finished_.wait_for(lock, timeout, [this] { return is_finished(); });
 }
 
 void Pipeline::wait() {
   std::unique_lock lock(mutex_);
-  camera_finished_.wait(lock, [this] { return running_ == 0; });
+  camera_finished_.wait(lock, [this] { return is_finished(); });
 }
 
 bool Pipeline::finish() {
@@ -88,7 +163,7 @@ bool Pipeline::finish() {
   if (error_) {
     std::rethrow_exception(error_);
   }
-  return !any_failed_;
+  return std::ranges::none_of(cameras_, &Camera::has_failed);
 }
 
 void Pipeline::fail(std::exception_ptr error) {
@@ -101,7 +176,8 @@ void Pipeline::fail(std::exception_ptr error) {
   request_stop();
 }
 
-void Pipeline::track(Matcher& matcher, std::size_t most_cameras, const std::stop_token& stop) {
+void Pipeline::track(Matcher& matcher, const std::stop_token& stop) {
+  const std::size_t most_cameras = backend_.parallelism().prefers_batches ? kMaxCameras : 1;
   // Work goes on after a failure, so that every track's end is still told.
   const auto guarded = [this](const auto& step) {
     try {
@@ -112,11 +188,17 @@ void Pipeline::track(Matcher& matcher, std::size_t most_cameras, const std::stop
   };
   while (!stop.stop_requested()) {
     const std::vector<Inbox::Taken> batch = inbox_.take(most_cameras, stop);
+    const WorkWatch::Work tracking(work_);
     guarded([&] { track_frames(matcher, batch); });
     for (const Inbox::Taken& taken : batch) {
       guarded([&] { take_notice(taken); });
     }
     inbox_.release(batch);
+    for (const Inbox::Taken& taken : batch) {
+      if (const auto* finished = std::get_if<FeedFinished>(&taken.arrival)) {
+        note_finished(taken.lane, finished->failed);
+      }
+    }
   }
 }
 
@@ -138,15 +220,15 @@ void Pipeline::track_frames(Matcher& matcher, const std::vector<Inbox::Taken>& b
   }
 }
 
-void Pipeline::take_notice(const Inbox::Taken& taken) {
-  if (const auto* offline = std::get_if<WentOffline>(&taken.arrival)) {
-    taken.lane->tracking().go_offline(offline->reason);
-  } else if (const auto* finished = std::get_if<FeedFinished>(&taken.arrival)) {
-    const std::scoped_lock lock(mutex_);
-    any_failed_ |= finished->failed;
-    --running_;
-    camera_finished_.notify_all();
+void Pipeline::note_finished(const Inbox::Lane* lane, bool failed) {
+  const std::scoped_lock lock(mutex_);
+  for (Camera& camera : cameras_) {
+    if (&camera.lane == lane) {
+      camera.is_finished = true;
+      camera.has_failed = failed;
+    }
   }
+  camera_finished_.notify_all();
 }
 
 }  // namespace facetrackd

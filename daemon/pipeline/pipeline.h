@@ -4,8 +4,10 @@
 #include <condition_variable>
 #include <exception>
 #include <list>
+#include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <thread>
 #include <vector>
 
@@ -19,6 +21,7 @@ struct PipelineCamera {
   CameraSettings settings;
   CameraListeners listeners;
   std::optional<GivenFaces> given;
+  std::shared_ptr<CameraMonitor> monitor;  ///< optional
 };
 
 /// Cameras in, tracks out. Each camera has a thread that decodes; a pool scans; and the tracking
@@ -26,10 +29,20 @@ struct PipelineCamera {
 class Pipeline {
  public:
   /// Loads every model, then starts. The back end must outlive this.
-  Pipeline(Backend& backend, std::vector<PipelineCamera> cameras);
+  explicit Pipeline(Backend& backend, std::vector<PipelineCamera> cameras = {});
+  /// Stops, and waits for every camera's thread, even one that hangs.
   ~Pipeline();
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
+
+  // One thread at a time changes the cameras, by these steps in this order.
+
+  /// Does what is slow or may fail, and touches no camera. Throws ModelError or BackendError.
+  void load_models(const CameraSettings& camera);
+  /// Returns once their tracks have ended. The pipeline is then unfinished until `add`.
+  void remove(const std::set<std::string>& names);
+  /// A camera with an earlier one's name counts its frames and tracks on from there.
+  void add(std::vector<PipelineCamera> cameras);
 
   /// Does not wait. Every track still gets its end.
   void request_stop();
@@ -41,33 +54,51 @@ class Pipeline {
   /// stopped the pipeline, such as a BackendError.
   bool finish();
 
+  /// How long the oldest upload, scan or batch has been running. A dead camera is none of these.
+  WorkWatch::Clock::duration longest_running_work() const { return work_.longest_running(); }
+
  private:
   struct Camera {
-    Camera(PipelineCamera camera, DetectorSet& detectors, double phase,
-           const IntakeServices& services);
+    Camera(PipelineCamera camera, DetectorSet& detectors, const CameraProgress& progress,
+           double phase, const IntakeServices& services);
 
     CameraSettings settings;
+    std::shared_ptr<CameraMonitor> monitor;
     CameraTracking tracking;
     Inbox::Lane lane;
     Intake intake;
     std::optional<Feed> feed;
+    bool is_finished = false;  ///< no tracking thread touches it any more
+    bool has_failed = false;
   };
 
-  void track(Matcher& matcher, std::size_t most_cameras, const std::stop_token& stop);
+  void start(std::list<Camera>& cameras);
+  void stop(Camera& camera, std::string_view reason);
+  void track(Matcher& matcher, const std::stop_token& stop);
   void track_frames(Matcher& matcher, const std::vector<Inbox::Taken>& batch);
-  void take_notice(const Inbox::Taken& taken);
+  void note_finished(const Inbox::Lane* lane, bool failed);
   void fail(std::exception_ptr error);
+  bool is_finished() const;
   void wait();
+
+  Backend& backend_;
+  Inbox inbox_;
+  ScanGovernor governor_;
+  WorkWatch work_;
+
+  // Of the thread that changes the cameras:
+  DetectorSet detectors_{backend_};
+  std::map<std::string, CameraProgress> progress_;
+  std::size_t started_ = 0;
+  std::list<Camera> retired_;  ///< removed, but their threads may still be winding down
 
   std::mutex mutex_;
   std::condition_variable camera_finished_;
-  int running_ = 0;
+  bool is_changing_ = false;
   bool is_stopping_ = false;
-  bool any_failed_ = false;
   std::exception_ptr error_;
-  Inbox inbox_;
-  ScanGovernor governor_;
   std::list<Camera> cameras_;
+
   // The threads come last, so that they are gone before what they use.
   ThreadPool scanners_;
   std::vector<std::jthread> trackers_;

@@ -27,7 +27,9 @@ std::string with_bgr_sink(const std::string& pipeline) {
 
 }  // namespace
 
-Capture::Capture(const SourceSettings& settings) : name_(describe(settings)) {
+Capture::Capture(const SourceSettings& settings)
+    : name_(describe(settings)),
+      orientation_(Orientation::clockwise(settings.quarter_turns.value_or(0))) {
   if (settings.kind == SourceKind::kDevice) {
     open_device(settings);
   } else if (!capture_.open(with_bgr_sink(settings.location), cv::CAP_GSTREAMER)) {
@@ -86,7 +88,7 @@ std::optional<TimedFrame> Capture::read() {
                       static_cast<int>(pixels_.step), pixels_.cols * 3, pixels_.rows);
   const double time = clock_.next(capture_.get(cv::CAP_PROP_POS_MSEC) / 1000, frame_rate_);
   try {
-    return TimedFrame{VideoFrame(std::move(frame)), time};
+    return TimedFrame{VideoFrame(std::move(frame), orientation_), time};
   } catch (const std::invalid_argument& error) {
     throw SourceError(SourceFault::kBadData, name_, error.what());
   }

@@ -22,6 +22,7 @@ class Capture {
   void open_device(const SourceSettings& settings);
 
   std::string name_;
+  Orientation orientation_;
   cv::VideoCapture capture_;
   cv::Mat pixels_;
   double frame_rate_ = 0;

@@ -81,6 +81,7 @@ class Supervisor {
       if (!complete || !settings_.loop) {
         spdlog::log(complete ? spdlog::level::info : spdlog::level::err, "camera {}: {}", camera_,
                     ending.message);
+        listener_.on_failure(ending.fault, ending.message);
         go_offline(ending.fault);
         return complete;
       }
@@ -102,6 +103,7 @@ class Supervisor {
       spdlog::log(news ? spdlog::level::warn : spdlog::level::debug,
                   "camera {} is offline, and will be tried again: {}", camera_, ending.message);
       last_fault = ending.fault;
+      listener_.on_failure(ending.fault, ending.message);
       // A camera that drops every connection at once is backed off from like one that refuses.
       if (state_ == State::kOnline && last_arrival_ - online_since_ >= timing_.longest_retry) {
         back_off = timing_.first_retry;

@@ -37,6 +37,9 @@ class FeedListener {
   /// May block, which holds the source back; it must return for the feed to stop.
   virtual void on_frame(FeedFrame frame) = 0;
 
+  /// After each opening that failed or ended, with a message that holds no secret.
+  virtual void on_failure(SourceFault /*fault*/, const std::string& /*message*/) {}
+
   /// Once for each outage, the first connection's failure included. Every on_online is followed by
   /// one, so a file ends with `end_of_stream`. `reason` is a reason_word().
   virtual void on_offline(std::string_view reason) = 0;

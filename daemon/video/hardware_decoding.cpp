@@ -1,5 +1,7 @@
 #include "daemon/video/hardware_decoding.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <array>
 #include <stdexcept>
@@ -106,6 +108,16 @@ libav::Owned<AVFrame> HardwareDecoding::detached(const AVFrame& frame) {
   check(av_hwframe_transfer_data(copy.get(), &frame, 0), "cannot copy a frame on the GPU");
   check(av_frame_copy_props(copy.get(), &frame), "cannot copy a frame on the GPU");
   return copy;
+}
+
+std::string nvdec_obstacle() {
+  if (av_hwdevice_find_type_by_name("cuda") == AV_HWDEVICE_TYPE_NONE ||
+      !libav::Owned<AVBufferRef>(av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA))) {
+    return "FFmpeg was built without it";
+  }
+  const std::unique_ptr<void, int (*)(void*)> library(
+      dlopen("libnvcuvid.so.1", RTLD_LAZY | RTLD_NODELETE), dlclose);
+  return library ? "" : "the driver's libnvcuvid.so.1 is missing";
 }
 
 libav::Owned<AVFrame> download(const AVFrame& on_gpu) {

@@ -99,7 +99,9 @@ class LibavSource final : public Source {
         packets_(input_, settings, stop),
         decoder_(make_decoder(input_)),
         hardware_(*decoder_, settings.decoder, consumer),
-        orientation_(orientation_of(input_.video())) {
+        obeys_tags_(!settings.quarter_turns),
+        orientation_(settings.quarter_turns ? Orientation::clockwise(*settings.quarter_turns)
+                                            : orientation_of(input_.video())) {
     const int threads = settings.is_live() ? kLiveDecoderThreads : kFileDecoderThreads;
     const auto cores = static_cast<int>(std::thread::hardware_concurrency());
     decoder_->thread_count = hardware_.is_attached() ? 1 : std::clamp(cores, 1, threads);
@@ -121,7 +123,8 @@ class LibavSource final : public Source {
     const double time = clock_.next(timestamp_of(*frame), frame_rate());
     packets_.note_frame(time);
     const AVFrameSideData* tag = av_frame_get_side_data(frame.get(), AV_FRAME_DATA_DISPLAYMATRIX);
-    const Orientation orientation = tag != nullptr ? orientation_of(tag->data) : orientation_;
+    const Orientation orientation =
+        obeys_tags_ && tag != nullptr ? orientation_of(tag->data) : orientation_;
     try {
       return TimedFrame{VideoFrame(hardware_.finish(std::move(frame)), orientation), time,
                         Clock::now() - (draining_ ? packets_.due() : dues_.front()),
@@ -222,6 +225,7 @@ class LibavSource final : public Source {
   std::deque<Clock::time_point>
       dues_;  ///< of the packets that the decoder's threads are working on
   libav::Owned<AVPacket> packet_ = libav::own(av_packet_alloc());
+  bool obeys_tags_;
   Orientation orientation_;
   FrameClock clock_;
   bool started_ = false;

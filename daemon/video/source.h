@@ -97,6 +97,9 @@ std::unique_ptr<Source> open_source(const SourceSettings& settings, std::stop_to
 /// The source's location with its secrets taken out, for logs and messages.
 std::string describe(const SourceSettings& settings);
 
+/// What keeps NVDEC from working on this host, whatever the GPU; empty if nothing is known to.
+std::string nvdec_obstacle();
+
 /// Sends FFmpeg's log to spdlog at debug level, without secrets, and quietens OpenCV's.
 /// Call it once, before starting any thread.
 void route_video_library_logs();

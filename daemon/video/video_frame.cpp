@@ -17,8 +17,12 @@ VideoFrame::VideoFrame(std::shared_ptr<const AVFrame> planes, Orientation orient
   check_image_size(size_);
 }
 
+bool VideoFrame::is_on_gpu() const {
+  return planes_ && layout_on_gpu(*planes_) != nullptr;
+}
+
 std::shared_ptr<const AVFrame> VideoFrame::on_host() const {
-  return layout_on_gpu(*planes_) != nullptr ? download(*planes_) : planes_;
+  return is_on_gpu() ? download(*planes_) : planes_;
 }
 
 std::shared_ptr<const Frame> VideoFrame::luma_through(Inlet& inlet) const {

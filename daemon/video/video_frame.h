@@ -22,6 +22,8 @@ class VideoFrame {
   /// The size when upright. It may change from one frame of a source to the next.
   Size size() const { return size_; }
 
+  bool is_on_gpu() const;
+
   /// Writes upright 8-bit full-range luma. Throws std::invalid_argument unless `to` has our size.
   void write_luma(GreySpan to) const;
 

@@ -153,4 +153,13 @@ std::unique_ptr<Backend> make_cuda_backend(const CudaOptions& options) {
   return std::make_unique<cuda::CudaBackend>(options);
 }
 
+bool has_nvrtc() {
+  try {
+    const cuda::NvrtcCompiler compiler{gpu::ProgramCache("")};
+    return true;
+  } catch (const BackendError&) {
+    return false;
+  }
+}
+
 }  // namespace facetrackd

@@ -7,11 +7,13 @@ readonly BUILD_PACKAGES=(
   libopencv-highgui-dev libopencv-videoio-dev opencv-data
   libjpeg62-turbo-dev libpng-dev libexif-dev
   libcairo2-dev libxcb1-dev fonts-dejavu-core
-  libeigen3-dev libhwy-dev
+  libeigen3-dev libhwy-dev libsystemd-dev
   libcli11-dev libfmt-dev libpugixml-dev libspdlog-dev libyaml-cpp-dev nlohmann-json3-dev
   # For "gst:" sources, which end in this package's videoconvert and appsink.
   gstreamer1.0-plugins-base
 )
+
+readonly PACKAGING_PACKAGES=(dpkg-dev file)
 
 readonly TEST_PACKAGES=(
   libgtest-dev libgmock-dev python3-pytest python3-jsonschema ffmpeg
@@ -23,7 +25,11 @@ readonly TEST_PACKAGES=(
   python3-gi gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-good gstreamer1.0-plugins-bad
   # The preview window.
   xvfb xdotool
+  # The package, its unit and its man page, and the configuration's schema.
+  "${PACKAGING_PACKAGES[@]}" systemd man-db python3-yaml
 )
+
+readonly SANITIZER_PACKAGES=(clang-22 libclang-rt-22-dev llvm-22)
 
 readonly LINT_PACKAGES=(clang-22 clang-format-22 clang-tidy-22 git mypy python3 shellcheck)
 

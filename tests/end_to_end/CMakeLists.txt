@@ -10,6 +10,9 @@ foreach(file IN LISTS test_files)
     TIMEOUT 300)
 endforeach()
 
+# These load the host, or expect it to keep up.
+set_tests_properties(end_to_end.test_soak end_to_end.test_camera_faults PROPERTIES PROCESSORS 2)
+
 # ctest hides the output of a test that passes, so a skip has to be the whole entry's result.
 set_tests_properties(end_to_end.test_with_gpu end_to_end.test_without_gpu PROPERTIES
   SKIP_REGULAR_EXPRESSION "=+ [0-9]+ skipped in")

@@ -1,14 +1,17 @@
 import pytest
 
-from media import Clip
+from media import Clip, ffmpeg
 
-pytest.register_assert_rewrite("events", "program")
+pytest.register_assert_rewrite("events", "program", "soak")
 
 
 @pytest.fixture(autouse=True)
 def _scratch_folder_and_no_display(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("DISPLAY", raising=False)
+    monkeypatch.delenv("NOTIFY_SOCKET", raising=False)
+    # So that each test's commands find its own daemon, and no other.
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
 
 
 @pytest.fixture(scope="session")
@@ -21,3 +24,11 @@ def man(tmp_path_factory):
 def woman(tmp_path_factory):
     path = tmp_path_factory.mktemp("clips") / "woman.mp4"
     return Clip(path, size=(240, 176), frames=40, nose=(108, 82), face_width=67).cut(158)
+
+
+@pytest.fixture(scope="session")
+def long_clip(man):
+    """A minute of the same shot, so that a stream lasts until the test ends it."""
+    path = man.path.with_name("long.mp4")
+    ffmpeg("-stream_loop", 29, "-i", man.path, "-c", "copy", path)
+    return path

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from pathlib import Path
 
 import jsonschema
 
@@ -29,6 +30,12 @@ def checked_events(output):
         assert (life[0], life[-1]) == ("track_started", "track_ended")
         assert set(life[1:-1]) <= {"track_updated", "track_static"}
     return events
+
+
+def written_events(path="events.jsonl"):
+    """The whole lines so far."""
+    text = Path(path).read_text() if Path(path).exists() else ""
+    return [json.loads(line) for line in text.split("\n")[:-1]]
 
 
 def of_type(events, event_type):

@@ -7,6 +7,8 @@ from pathlib import Path
 
 SAMPLES = Path(os.environ.get("FACETRACKD_SAMPLES", "/usr/share/doc/opencv-doc/examples/data"))
 FRAME_RATE = 24
+# H.264 with frequent key frames and no reordering.
+AS_A_CAMERA_SENDS_IT = f"-c:v libx264 -pix_fmt yuv420p -g 12 -bf 0 -r {FRAME_RATE}".split()
 RGB_TO_PIPE = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
 
 
@@ -30,10 +32,19 @@ class Clip:
             f"trim=start_frame={first_frame}:end_frame={first_frame + self.frames},"
             f"setpts=N/{FRAME_RATE}/TB,scale={self.size[0]}:{self.size[1]}"
         )
-        # As a camera sends it: H.264 with frequent key frames and no reordering.
-        encoding = ["-c:v", "libx264", "-pix_fmt", "yuv420p", "-g", 12, "-bf", 0, "-r", FRAME_RATE]
-        ffmpeg("-i", SAMPLES / "Megamind.avi", "-an", "-vf", filters, *encoding, self.path)
+        ffmpeg(
+            "-i", SAMPLES / "Megamind.avi", "-an", "-vf", filters, *AS_A_CAMERA_SENDS_IT, self.path
+        )
         return self
+
+    def looped(self):
+        """The settings of a camera that shows this for ever."""
+        return {"source": str(self.path), "loop": True, "pace": True}
+
+    def as_stream(self, path, filters="null"):
+        """For an HttpCamera."""
+        ffmpeg("-i", self.path, "-vf", filters, *AS_A_CAMERA_SENDS_IT, path)
+        return Path(path)
 
     def save_first_frame(self, path, filters="null"):
         ffmpeg("-i", self.path, "-vf", filters, "-frames:v", 1, path)

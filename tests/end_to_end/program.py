@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import time
 from pathlib import Path
@@ -30,6 +31,16 @@ def run(*arguments, status=0, stdout=subprocess.PIPE):
     return result
 
 
+def configure(settings):
+    """Writes shop.yaml whole. JSON is YAML too."""
+    Path("shop.draft").write_text(json.dumps(settings, default=str))
+    Path("shop.draft").replace("shop.yaml")
+
+
+def reload(status=0):
+    return run("reload", "--socket", "facetrackd.sock", status=status)
+
+
 def wait_until(condition, explain):
     """Returns the first true value of `condition`."""
     deadline = time.monotonic() + PATIENCE
@@ -46,7 +57,7 @@ class Background:
         self._output = Path("background.out")
         self._log = Path("background.log")
         with self._output.open("w") as output, self._log.open("w") as log:
-            self._process = subprocess.Popen(
+            self.process = subprocess.Popen(
                 [PROGRAM, *map(str, arguments)], stdin=subprocess.DEVNULL, stdout=output, stderr=log
             )
 
@@ -54,8 +65,9 @@ class Background:
         return self
 
     def __exit__(self, *_):
-        self._process.kill()
-        self._process.wait()
+        self.process.kill()
+        self.process.wait()
+        assert "Sanitizer" not in self.log, self.log
 
     @property
     def output(self):
@@ -67,7 +79,7 @@ class Background:
 
     def wait_until(self, condition):
         def holds():
-            assert self._process.poll() is None, f"it ended early:\n{self.log}"
+            assert self.process.poll() is None, f"it ended early:\n{self.log}"
             return condition()
 
         return wait_until(holds, lambda: self.output + self.log)
@@ -80,9 +92,31 @@ class Background:
 
         self.wait_until(has_come)
 
+    def status(self):
+        """Waits until the daemon answers."""
+
+        def answer():
+            # `status --json` prints the same, but starting it costs more than all else here.
+            with socket.socket(socket.AF_UNIX) as client:
+                if client.connect_ex("facetrackd.sock") != 0:
+                    return None
+                client.settimeout(PATIENCE)
+                client.sendall(b"status\n")
+                with client.makefile(encoding="utf-8") as text:
+                    return json.load(text)
+
+        return self.wait_until(answer)
+
+    def camera(self, name):
+        return next(camera for camera in self.status()["cameras"] if camera["name"] == name)
+
+    def wait_for_camera(self, name, **fields):
+        """Until its status has these values."""
+        self.wait_until(lambda: fields.items() <= self.camera(name).items())
+
     def exit_status(self):
-        return self._process.wait(PATIENCE)
+        return self.process.wait(PATIENCE)
 
     def stop(self, signal_number=signal.SIGTERM):
-        self._process.send_signal(signal_number)
+        self.process.send_signal(signal_number)
         return self.exit_status()

@@ -101,3 +101,7 @@ def test_an_interrupted_file_fails_but_leaves_a_playable_video(man):
         assert tracking.stop(signal.SIGINT) == 1
         last_frame = int(tracking.output.splitlines()[-1].split(",")[0])
     assert len(rgb_frames("overlay.mp4", man.size)) >= last_frame
+
+
+def test_a_start_file_without_end_is_refused(man):
+    assert "limit of 4096 bytes" in run("track", man.path, "--start", "/dev/zero", status=1).stderr

@@ -10,6 +10,9 @@ from program import ROOT, run
 COMMANDS = [
     "run",
     "check",
+    "status",
+    "reload",
+    "doctor",
     "detect",
     "track",
     "calibrate",

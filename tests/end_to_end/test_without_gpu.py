@@ -22,3 +22,9 @@ def test_auto_says_that_it_does_without_cuda(man):
     result = run("track", man.path)
     assert "not using CUDA" in result.stderr
     assert result.stdout == run("track", man.path, "--backend", "reference").stdout
+
+
+@pytest.mark.parametrize(("backend", "grade", "status"), [("auto", "warn", 0), ("cuda", "FAIL", 1)])
+def test_doctor_minds_a_missing_driver_only_if_cuda_is_required(backend, grade, status):
+    output = run("doctor", "--backend", backend, status=status).stdout
+    assert f"{grade}  driver: no NVIDIA driver" in output

@@ -196,5 +196,24 @@ TEST(Tracker, TheCpuBackendGivesTheReferencesTracks) {
   EXPECT_TRUE(perform(play) == expected);
 }
 
+TEST(Tracker, FacesPastTheLimitAreIgnoredAndItSaysSo) {
+  const auto backend = make_cpu_backend(1);
+  const auto frame = backend->copy_frame(draw_scene({1600, 1200}, {}, 0).view());
+  const auto scan_of = [&](Tracker& tracker, int faces, int top, double time) {
+    std::vector<Detection> found(faces);
+    for (int face = 0; face < faces; ++face) {
+      found[face] = {{face % 60 * 25, top + face / 60 * 25, 24, 24}, 30};
+    }
+    std::vector<Search> searches;
+    tracker.plan({frame.get(), time, found}, searches);
+    return tracker.apply(backend->make_matcher()->match(searches));
+  };
+  Tracker full({});
+  EXPECT_FALSE(scan_of(full, Tracker::kMaxFaces, 0, 0).is_overcrowded);
+  EXPECT_TRUE(scan_of(full, 1, 1000, 0.04).is_overcrowded);
+  Tracker flooded({});
+  EXPECT_TRUE(scan_of(flooded, Tracker::kMaxFaces + 1, 0, 0).is_overcrowded);
+}
+
 }  // namespace
 }  // namespace facetrackd::test

@@ -1,6 +1,7 @@
 #include "daemon/outputs/event_writer.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -10,10 +11,12 @@
 #include <cstdio>
 #include <future>
 #include <numeric>
+#include <set>
 #include <sstream>
 
 #include <nlohmann/json.hpp>
 
+#include "daemon/outputs/event.h"
 #include "daemon/outputs/loss_counter.h"
 #include "tests/daemon/outputs/captured_log.h"
 #include "tests/support/files.h"
@@ -29,9 +32,20 @@ using testing::ElementsAre;
 constexpr int kFlood = 3000;
 constexpr std::size_t kSmallQueue = 8;
 
+void publish(EventWriter& writer, const Event& event, WhenFull when_full) {
+  if (when_full == WhenFull::kWait) {
+    writer.wait_for_room();
+  }
+  const std::string padding(120, 'x');
+  writer.accept({.type = event.type,
+                 .camera = event.camera,
+                 .json = fmt::format(R"({{"v":1,"frame":{},"more":"{}"}})", event.frame, padding),
+                 .when_full = when_full});
+}
+
 void publish_frames(EventWriter& writer, int count, WhenFull when_full) {
   for (int frame = 1; frame <= count; ++frame) {
-    writer.publish({.camera = "door", .frame = frame}, when_full);
+    publish(writer, {.camera = "door", .frame = frame}, when_full);
   }
 }
 
@@ -87,6 +101,16 @@ class EventWriterTest : public testing::Test {
         fdopen(open(file.c_str(), O_RDONLY | O_NONBLOCK), "r"));
   }
 
+  std::set<fs::path> set_aside() const {
+    std::set<fs::path> files;
+    for (const auto& entry : fs::directory_iterator(folder.path())) {
+      if (entry.path().native().ends_with('Z')) {
+        files.insert(entry.path());
+      }
+    }
+    return files;
+  }
+
   test::CapturedLog log;
   test::ScratchFolder folder;
   fs::path file = folder.path() / "events.jsonl";
@@ -94,7 +118,7 @@ class EventWriterTest : public testing::Test {
 
 TEST_F(EventWriterTest, AnEventIsWrittenWithoutWaitingForMore) {
   umask(022);
-  EventWriter writer("x", {file});
+  EventWriter writer({file});
   publish_frames(writer, 1, WhenFull::kDrop);
   EXPECT_TRUE(eventually([&] { return test::read_file(file).ends_with("}\n"); }));
   EXPECT_EQ(fs::status(file).permissions(), static_cast<fs::perms>(0640));
@@ -104,7 +128,7 @@ TEST_F(EventWriterTest, AppendsOnALineOfItsOwn) {
   for (const char* before : {"old\n", "old"}) {
     folder.write("events.jsonl", before);
     {
-      EventWriter writer("x", {file});
+      EventWriter writer({file});
       publish_frames(writer, 2, WhenFull::kDrop);
     }
     const std::string after = test::read_file(file);
@@ -115,17 +139,18 @@ TEST_F(EventWriterTest, AppendsOnALineOfItsOwn) {
 
 TEST_F(EventWriterTest, ADashIsStandardOutput) {
   testing::internal::CaptureStdout();
-  EventWriter writer("x", {});
+  EventWriter writer({});
   publish_frames(writer, 2, WhenFull::kDrop);
   writer.finish();
   EXPECT_THAT(frames_in(testing::internal::GetCapturedStdout()), ElementsAre(1, 2));
 }
 
 TEST_F(EventWriterTest, AnEventMustPassBothFilters) {
-  EventWriter writer("x", {file, {{EventType::kTrackEnded}, {"door"}}});
-  writer.publish({.type = EventType::kTrackEnded, .camera = "yard", .frame = 1}, WhenFull::kDrop);
-  writer.publish({.type = EventType::kTrackEnded, .camera = "door", .frame = 2}, WhenFull::kDrop);
-  writer.publish({.type = EventType::kTrackStarted, .camera = "door", .frame = 3}, WhenFull::kDrop);
+  EventWriter writer({file, {{EventType::kTrackEnded}, {"door"}}});
+  publish(writer, {.type = EventType::kTrackEnded, .camera = "yard", .frame = 1}, WhenFull::kDrop);
+  publish(writer, {.type = EventType::kTrackEnded, .camera = "door", .frame = 2}, WhenFull::kDrop);
+  publish(writer, {.type = EventType::kTrackStarted, .camera = "door", .frame = 3},
+          WhenFull::kDrop);
   EXPECT_TRUE(writer.finish());
   EXPECT_THAT(frames_in(test::read_file(file)), ElementsAre(2));
 }
@@ -133,7 +158,7 @@ TEST_F(EventWriterTest, AnEventMustPassBothFilters) {
 TEST_F(EventWriterTest, WaitingLosesNothingToALateReader) {
   mkfifo(file.c_str(), 0600);
   auto published = std::async(std::launch::async, [&] {
-    EventWriter writer("x", {file}, kSmallQueue);
+    EventWriter writer({file}, kSmallQueue);
     publish_frames(writer, kFlood, WhenFull::kWait);
     return writer.finish();
   });
@@ -143,7 +168,7 @@ TEST_F(EventWriterTest, WaitingLosesNothingToALateReader) {
 }
 
 TEST_F(EventWriterTest, ThreadsDoNotMixTheirLines) {
-  EventWriter writer("x", {file}, kSmallQueue);
+  EventWriter writer({file}, kSmallQueue);
   {
     const auto flood = [&] { publish_frames(writer, kFlood, WhenFull::kWait); };
     const std::jthread threads[] = {std::jthread(flood), std::jthread(flood), std::jthread(flood)};
@@ -154,7 +179,7 @@ TEST_F(EventWriterTest, ThreadsDoNotMixTheirLines) {
 
 TEST_F(EventWriterTest, AStuckReaderDoesNotHoldUpALiveCamera) {
   auto reader = stuck_reader();
-  EventWriter writer("x", {file}, kSmallQueue);
+  EventWriter writer({file}, kSmallQueue);
   const auto start = std::chrono::steady_clock::now();
   publish_frames(writer, kFlood, WhenFull::kDrop);
   const auto reports = log.lines_with("dropped");
@@ -166,7 +191,7 @@ TEST_F(EventWriterTest, AStuckReaderDoesNotHoldUpALiveCamera) {
 
 TEST_F(EventWriterTest, StopWaitingFreesPublishersAndTheLastDrain) {
   const auto reader = stuck_reader();
-  EventWriter writer("x", {file}, 1000);
+  EventWriter writer({file}, 1000);
   auto finished = std::async(std::launch::async, [&] {
     publish_frames(writer, kFlood, WhenFull::kWait);
     return writer.finish();
@@ -181,7 +206,7 @@ TEST_F(EventWriterTest, StopWaitingFreesPublishersAndTheLastDrain) {
 }
 
 TEST_F(EventWriterTest, EventsAfterStopWaitingAreStillWritten) {
-  EventWriter writer("x", {file});
+  EventWriter writer({file});
   writer.stop_waiting();
   publish_frames(writer, 3, WhenFull::kWait);
   EXPECT_TRUE(writer.finish());
@@ -190,7 +215,7 @@ TEST_F(EventWriterTest, EventsAfterStopWaitingAreStillWritten) {
 
 TEST_F(EventWriterTest, AClosedPipeIsLoggedOnceAndBlocksNobody) {
   auto reader = stuck_reader();
-  EventWriter writer("x", {file}, kSmallQueue);
+  EventWriter writer({file}, kSmallQueue);
   reader.reset();
   publish_frames(writer, kFlood, WhenFull::kWait);
   EXPECT_FALSE(writer.finish());
@@ -198,21 +223,92 @@ TEST_F(EventWriterTest, AClosedPipeIsLoggedOnceAndBlocksNobody) {
   EXPECT_EQ(log.lines_with("3000 events in all"), 1);
 }
 
-TEST_F(EventWriterTest, AFullDiskLeavesNoHalfLineAndIsSurvived) {
-  EventWriter writer("x", {file});
+TEST_F(EventWriterTest, AFullDiskLeavesNoHalfLineAndLosesNothing) {
+  EventWriter writer({file});
   {
     const FileSizeLimit room_for_one_and_a_half(250);
     publish_frames(writer, 2, WhenFull::kWait);
-    eventually([&] { return log.lines_with("cannot write events") == 1; });
+    ASSERT_TRUE(eventually([&] { return log.lines_with("cannot write events") == 1; }));
+    EXPECT_THAT(frames_in(test::read_file(file)), ElementsAre(1));
+    EXPECT_THAT(writer.health().trouble, testing::HasSubstr("too large"));
   }
-  writer.publish({.frame = 3}, WhenFull::kWait);
+  publish(writer, {.frame = 3}, WhenFull::kWait);
+  EXPECT_TRUE(writer.finish());
+  EXPECT_THAT(frames_in(test::read_file(file)), ElementsAre(1, 2, 3));
+  EXPECT_EQ(log.lines_with("writing events again (0 lost"), 1);
+}
+
+TEST_F(EventWriterTest, ADiskThatStaysFullHoldsUpNobody) {
+  const FileSizeLimit no_room(1);
+  EventWriter writer({file}, kSmallQueue);
+  publish_frames(writer, kFlood, WhenFull::kWait);
   EXPECT_FALSE(writer.finish());
-  EXPECT_THAT(frames_in(test::read_file(file)), ElementsAre(1, 3));
-  EXPECT_EQ(log.lines_with("writing events again (1 lost"), 1);
+  EXPECT_EQ(writer.health().lost, kFlood);
+  EXPECT_EQ(test::read_file(file), "");
+}
+
+TEST_F(EventWriterTest, HalfAnEventThatACrashLeftIsCutOff) {
+  using namespace std::string_literals;
+  for (const std::string& stump : {"{\"v"s, R"({"v":1,"fra)"s, "{\"v\":1,\0\0"s, "\0\0\0"s}) {
+    folder.write("events.jsonl", "{\"v\":1,\"frame\":7}\n" + stump);
+    EventWriter writer({file});
+    publish_frames(writer, 1, WhenFull::kDrop);
+    writer.finish();
+    EXPECT_THAT(frames_in(test::read_file(file)), ElementsAre(7, 1));
+  }
+}
+
+TEST_F(EventWriterTest, RotationBySizeKeepsEveryLineInOrder) {
+  EventWriter writer({.file = file, .rotation = {.bytes = 5000}});
+  publish_frames(writer, 300, WhenFull::kWait);
+  EXPECT_TRUE(writer.finish());
+  std::string all;
+  for (const fs::path& old : set_aside()) {
+    EXPECT_LE(fs::file_size(old), 5000U);
+    all += test::read_file(old);
+  }
+  EXPECT_GE(set_aside().size(), 8U);
+  EXPECT_EQ(frames_in(all + test::read_file(file)), frames_up_to(300));
+}
+
+TEST_F(EventWriterTest, RotationRemovesOnlyItsOwnOldestFiles) {
+  const fs::path foreign = folder.write("events.jsonl.1", "logrotate's");
+  EventWriter writer({.file = file, .rotation = {.bytes = 5000, .files_kept = 2}});
+  publish_frames(writer, 300, WhenFull::kWait);
+  writer.finish();
+  ASSERT_EQ(set_aside().size(), 2U);
+  EXPECT_EQ(frames_in(test::read_file(*set_aside().rbegin())).back() + 1,
+            frames_in(test::read_file(file)).front());
+  EXPECT_TRUE(fs::exists(foreign));
+}
+
+TEST_F(EventWriterTest, AnOldFileIsSetAsideEvenWithoutANewEventButAnEmptyOneIsNot) {
+  EventWriter writer({.file = file, .rotation = {.seconds = 0.1}});
+  publish_frames(writer, 1, WhenFull::kWait);
+  ASSERT_TRUE(eventually([&] { return !set_aside().empty(); }));
+  std::this_thread::sleep_for(200ms);
+  writer.finish();
+  EXPECT_EQ(set_aside().size(), 1U);
+  EXPECT_EQ(test::read_file(file), "");
+}
+
+TEST_F(EventWriterTest, AFileThatIsMovedOrEmptiedIsStartedAgain) {
+  EventWriter writer({file});
+  publish_frames(writer, 1, WhenFull::kWait);
+  ASSERT_TRUE(eventually([&] { return fs::file_size(file) > 0; }));
+  fs::rename(file, folder.path() / "moved");
+  ASSERT_TRUE(eventually([&] { return fs::exists(file); }));
+  publish(writer, {.frame = 2}, WhenFull::kWait);
+  ASSERT_TRUE(eventually([&] { return fs::file_size(file) > 0; }));
+  fs::resize_file(file, 0);
+  publish(writer, {.frame = 3}, WhenFull::kWait);
+  writer.finish();
+  EXPECT_THAT(frames_in(test::read_file(folder.path() / "moved")), ElementsAre(1));
+  EXPECT_THAT(frames_in(test::read_file(file)), ElementsAre(3));
 }
 
 TEST_F(EventWriterTest, FailingToOpenGivesTheCause) {
-  EXPECT_THAT([&] { const EventWriter writer("x", {folder.path() / "no" / "e.jsonl"}); },
+  EXPECT_THAT([&] { const EventWriter writer({folder.path() / "no" / "e.jsonl"}); },
               testing::ThrowsMessage<std::system_error>(
                   testing::HasSubstr("no/e.jsonl: No such file or directory")));
 }

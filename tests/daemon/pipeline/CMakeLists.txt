@@ -1,3 +1,3 @@
 facetrackd_test(pipeline
-  SOURCES cadence_test.cpp inbox_test.cpp scan_governor_test.cpp
+  SOURCES cadence_test.cpp inbox_test.cpp pipeline_test.cpp scan_governor_test.cpp
   LIBRARIES facetrackd::pipeline)

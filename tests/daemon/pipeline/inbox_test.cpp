@@ -78,9 +78,10 @@ TEST_F(InboxTest, AFileLosesNothing) {
   }
 }
 
-TEST_F(InboxTest, ClosingDiscardsFramesButNotNotices) {
+TEST_F(InboxTest, ClosingDiscardsFramesAndFinishesTheFeedExactlyOnce) {
   inbox_.push(file_, frame(1));
-  inbox_.close(file_);
+  inbox_.close(file_, "shutdown");
+  inbox_.close(file_, "shutdown");
   inbox_.push(file_, frame(2));
   inbox_.push(file_, FeedFinished{});
   EXPECT_THAT(take(), ElementsAre(0));

@@ -1,0 +1,68 @@
+#include "daemon/cli/log.h"
+
+#include <spdlog/sinks/base_sink.h>
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+#include <sys/stat.h>
+#include <syslog.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+
+namespace facetrackd {
+namespace {
+
+/// The variable is inherited, so it counts only if it names our own standard error.
+bool logs_to_journal() {
+  const char* stream = std::getenv("JOURNAL_STREAM");
+  struct stat status{};
+  return stream != nullptr && fstat(STDERR_FILENO, &status) == 0 &&
+         fmt::format("{}:{}", status.st_dev, status.st_ino) == stream;
+}
+
+int priority_of(spdlog::level::level_enum level) {
+  if (level >= spdlog::level::err) {
+    return LOG_ERR;
+  }
+  if (level == spdlog::level::warn) {
+    return LOG_WARNING;
+  }
+  return level == spdlog::level::info ? LOG_INFO : LOG_DEBUG;
+}
+
+void write_lines(std::string_view prefix, std::string_view lines) {
+  std::string text(prefix);
+  for (const char letter : lines) {
+    text += letter;
+    text += letter == '\n' ? prefix : "";
+  }
+  text += '\n';
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+class JournalSink final : public spdlog::sinks::base_sink<std::mutex> {
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    write_lines(fmt::format("<{}>", priority_of(message.level)),
+                {message.payload.data(), message.payload.size()});
+  }
+  void flush_() override {}
+};
+
+}  // namespace
+
+void start_log() {
+  if (logs_to_journal()) {
+    spdlog::set_default_logger(spdlog::synchronous_factory::create<JournalSink>("facetrackd"));
+  } else {
+    spdlog::set_default_logger(spdlog::stderr_color_mt("facetrackd"));
+    spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %^%l%$: %v");
+  }
+}
+
+void log_last_words(std::string_view lines) {
+  write_lines(logs_to_journal() ? fmt::format("<{}>", LOG_ERR) : "", lines);
+}
+
+}  // namespace facetrackd

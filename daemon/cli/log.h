@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+namespace facetrackd {
+
+/// Logs to standard error: for the journal with priorities in place of times and colours.
+void start_log();
+
+/// Says why the program ends, whatever the log's level.
+void log_last_words(std::string_view lines);
+
+}  // namespace facetrackd

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "config/settings.h"
+#include "daemon/pipeline/camera_monitor.h"
+#include "daemon/pipeline/live_view.h"
+
+namespace facetrackd {
+
+/// A running camera, as those outside the pipeline see it.
+struct BoardCamera {
+  CameraSettings settings;
+  std::shared_ptr<CameraMonitor> monitor;
+  std::shared_ptr<LiveView> view;
+};
+
+using BoardCameras = std::vector<std::shared_ptr<const BoardCamera>>;
+
+/// The cameras of the moment, in the configuration's order. Thread-safe.
+class CameraBoard {
+ public:
+  BoardCameras all() const {
+    const std::scoped_lock lock(mutex_);
+    return cameras_;
+  }
+
+  /// Null if there is none.
+  std::shared_ptr<const BoardCamera> find(std::string_view name) const {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& camera : cameras_) {
+      if (camera->settings.name == name) {
+        return camera;
+      }
+    }
+    return nullptr;
+  }
+
+  void set(BoardCameras cameras) {
+    const std::scoped_lock lock(mutex_);
+    cameras_.swap(cameras);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  BoardCameras cameras_;
+};
+
+}  // namespace facetrackd

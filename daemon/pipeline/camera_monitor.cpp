@@ -1,0 +1,107 @@
+#include "daemon/pipeline/camera_monitor.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace facetrackd {
+namespace {
+
+using Seconds = std::chrono::duration<double>;
+
+constexpr std::chrono::seconds kRateWindow(5);
+
+std::pair<std::string, std::string> trouble_while_online(bool has_frames, PictureFault fault) {
+  if (!has_frames) {
+    return {"stalled", "the connection stands, but no frames come"};
+  }
+  if (fault == PictureFault::kBlack) {
+    return {"black", "the picture is black; is the lens covered, or the light off?"};
+  }
+  if (fault == PictureFault::kFrozen) {
+    return {"frozen", "frames come, but all show the same picture"};
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string_view state_word(CameraState state) {
+  switch (state) {
+    case CameraState::kConnecting:
+      return "connecting";
+    case CameraState::kOnline:
+      return "online";
+    case CameraState::kOffline:
+      break;
+  }
+  return "offline";
+}
+
+void CameraMonitor::on_online(const FrameStamp& /*first*/) {
+  const std::scoped_lock lock(mutex_);
+  health_.state = CameraState::kOnline;
+  online_since_ = Clock::now();
+  recent_frames_ = {online_since_};
+}
+
+void CameraMonitor::on_frame(const FrameStamp& stamp, const VideoFrame& /*picture*/,
+                             const TrackUpdate& update) {
+  const Clock::time_point now = Clock::now();
+  const std::scoped_lock lock(mutex_);
+  recent_frames_.push_back(now);
+  while (now - recent_frames_.front() > kRateWindow) {
+    recent_frames_.pop_front();
+  }
+  picture_fault_ = stamp.fault;
+  health_.frame_size = stamp.size;
+  health_.uses_nvdec = stamp.is_from_nvdec;
+  health_.latency =
+      std::max(0.0, Seconds(std::chrono::system_clock::now() - stamp.arrived).count());
+  health_.faces =
+      static_cast<int>(std::ranges::count(update.visible, false, &TrackedFace::is_static));
+  ++health_.frames;
+  health_.scans += stamp.is_scanned ? 1 : 0;
+  health_.tracks += std::ssize(update.started);
+}
+
+void CameraMonitor::on_offline(const FrameStamp& /*last*/, std::string_view /*reason*/,
+                               std::span<const EndedTrack> /*ended*/) {
+  const std::scoped_lock lock(mutex_);
+  health_.state = CameraState::kOffline;
+  health_.latency = 0;
+  health_.faces = 0;
+}
+
+void CameraMonitor::note_start() {
+  const std::scoped_lock lock(mutex_);
+  health_.state = CameraState::kConnecting;
+  health_.cause.clear();
+  health_.detail.clear();
+}
+
+void CameraMonitor::note_failure(std::string_view cause, std::string detail) {
+  const std::scoped_lock lock(mutex_);
+  health_.cause = cause;
+  health_.detail = std::move(detail);
+}
+
+void CameraMonitor::note_drops(int frames) {
+  const std::scoped_lock lock(mutex_);
+  health_.dropped += frames;
+}
+
+CameraHealth CameraMonitor::health() const {
+  const std::scoped_lock lock(mutex_);
+  CameraHealth health = health_;
+  if (health.state == CameraState::kOnline) {
+    const Clock::time_point now = Clock::now();
+    const auto frames =
+        recent_frames_.end() - std::ranges::lower_bound(recent_frames_, now - kRateWindow);
+    const Seconds watched = std::clamp<Seconds>(now - online_since_, Seconds(1), kRateWindow);
+    health.frame_rate = static_cast<double>(frames) / watched.count();
+    std::tie(health.cause, health.detail) = trouble_while_online(frames > 0, picture_fault_);
+  }
+  return health;
+}
+
+}  // namespace facetrackd

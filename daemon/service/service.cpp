@@ -1,0 +1,113 @@
+#include "daemon/service/service.h"
+
+#include <fmt/core.h>
+#include <malloc.h>
+
+#include <set>
+#include <utility>
+
+#include "daemon/pipeline/event_publisher.h"
+
+namespace facetrackd {
+
+Service::Service(Backend& backend, const Settings& settings, bool has_window)
+    : backend_(backend.description()),
+      engine_(settings.engine),
+      wants_window_(settings.preview_window),
+      has_window_(has_window),
+      pipeline_(backend) {}
+
+Outputs::Set Service::prepare(const Settings& settings) {
+  for (const CameraSettings& camera : settings.cameras) {
+    pipeline_.load_models(camera);
+  }
+  return outputs_.prepare(settings);
+}
+
+std::string Service::apply(const Settings& settings, Outputs::Set outputs) {
+  std::set<std::string> leaving;
+  for (const auto& camera : board_.all()) {
+    leaving.insert(camera->settings.name);
+  }
+  BoardCameras cameras;
+  std::vector<PipelineCamera> starting;
+  std::size_t changed = 0;
+  for (const CameraSettings& camera : settings.cameras) {
+    const auto running = board_.find(camera.name);
+    if (running && running->settings == camera) {
+      leaving.erase(camera.name);
+      cameras.push_back(running);
+    } else {
+      changed += running ? 1 : 0;
+      starting.push_back(in_pipeline(*cameras.emplace_back(on_board(camera))));
+    }
+  }
+  std::string summary = fmt::format("cameras: {} added, {} changed, {} removed, {} untouched",
+                                    starting.size() - changed, changed, leaving.size() - changed,
+                                    cameras.size() - starting.size());
+
+  // A track ends in the output in which it started.
+  pipeline_.remove(leaving);
+  outputs_.switch_to(std::move(outputs));
+  board_.set(std::move(cameras));
+  pipeline_.add(std::move(starting));
+  malloc_trim(0);  // or what ended threads have freed would stay with their arenas
+
+  if (settings.engine != engine_ || settings.preview_window != wants_window_) {
+    summary += "; backend, devices, threads and preview change only at the next start";
+  }
+  const std::scoped_lock lock(mutex_);
+  instance_ = settings.instance;
+  return summary;
+}
+
+std::shared_ptr<const BoardCamera> Service::on_board(const CameraSettings& camera) const {
+  const auto running = board_.find(camera.name);
+  return std::make_shared<const BoardCamera>(BoardCamera{
+      camera, running ? running->monitor : std::make_shared<CameraMonitor>(),
+      has_window_ ? std::make_shared<LiveView>(camera.title, LiveView::Clock::kWall) : nullptr});
+}
+
+PipelineCamera Service::in_pipeline(const BoardCamera& camera) {
+  CameraListeners listeners{std::make_shared<EventPublisher>(camera.settings, outputs_.bus())};
+  if (camera.view) {
+    listeners.push_back(camera.view);
+  }
+  return {.settings = camera.settings, .listeners = listeners, .monitor = camera.monitor};
+}
+
+void Service::note_refusal(std::string reason) {
+  const std::scoped_lock lock(mutex_);
+  refusal_ = std::move(reason);
+}
+
+ServiceStatus Service::status() const {
+  const std::chrono::duration<double> uptime = std::chrono::steady_clock::now() - started_;
+  ServiceStatus status{.backend = backend_,
+                       .uptime = uptime.count(),
+                       .cameras = board_.all(),
+                       .outputs = outputs_.health()};
+  const std::scoped_lock lock(mutex_);
+  status.instance = instance_;
+  status.refusal = refusal_;
+  return status;
+}
+
+void Service::request_stop() {
+  outputs_.bus().stop_waiting();
+  pipeline_.request_stop();
+}
+
+bool Service::finish() {
+  bool cameras_fine = false;
+  try {
+    cameras_fine = pipeline_.finish();
+  } catch (...) {
+    outputs_.bus().stop_waiting();
+    outputs_.finish();
+    throw;
+  }
+  return outputs_.finish() && cameras_fine;
+}
+
+}  // namespace facetrackd

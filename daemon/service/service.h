@@ -1,0 +1,59 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "daemon/pipeline/camera_board.h"
+#include "daemon/pipeline/pipeline.h"
+#include "daemon/service/outputs.h"
+#include "daemon/service/status.h"
+
+namespace facetrackd {
+
+/// The running daemon: cameras and outputs, whose settings can change.
+class Service {
+ public:
+  /// Starts no camera yet. The back end must outlive this.
+  Service(Backend& backend, const Settings& settings, bool has_window);
+
+  /// Does what is slow or may fail in a change to these settings, and changes nothing.
+  Outputs::Set prepare(const Settings& settings);
+
+  /// Touches only what differs, and says what that was. It and `prepare` are for one thread at a
+  /// time; the rest is thread-safe.
+  std::string apply(const Settings& settings, Outputs::Set outputs);
+
+  /// Empty once a reload has worked again.
+  void note_refusal(std::string reason);
+
+  ServiceStatus status() const;
+  const CameraBoard& board() const { return board_; }
+  Pipeline& pipeline() { return pipeline_; }
+
+  /// Does not wait.
+  void request_stop();
+
+  /// Waits for the cameras' ends and writes all events. Returns whether all went well, or rethrows
+  /// what stopped the pipeline.
+  bool finish();
+
+ private:
+  std::shared_ptr<const BoardCamera> on_board(const CameraSettings& camera) const;
+  PipelineCamera in_pipeline(const BoardCamera& camera);
+
+  const std::string backend_;
+  const EngineSettings engine_;
+  const bool wants_window_;
+  const bool has_window_;
+  const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  mutable std::mutex mutex_;
+  std::string instance_;
+  std::string refusal_;
+  CameraBoard board_;
+  Outputs outputs_;
+  Pipeline pipeline_;
+};
+
+}  // namespace facetrackd

@@ -1,0 +1,114 @@
+#include "daemon/pipeline/pipeline.h"
+
+#include <gmock/gmock.h>
+
+#include <atomic>
+#include <future>
+
+#include "models/stock_models.h"
+#include "tests/support/files.h"
+
+namespace facetrackd {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// The CPU back end, with a hook before every batch.
+class HookedBackend final : public Backend {
+ public:
+  std::string description() const override { return "hooked"; }
+  Parallelism parallelism() const override { return cpu_->parallelism(); }
+  std::shared_ptr<const Frame> make_frame(Size size,
+                                          const std::function<void(GreySpan)>& fill) override {
+    return cpu_->make_frame(size, fill);
+  }
+  std::shared_ptr<Inlet> open_inlet(double load) override { return cpu_->open_inlet(load); }
+  std::unique_ptr<Detector> make_detector(std::shared_ptr<const Cascade> cascade,
+                                          const ScanSettings& settings) override {
+    return cpu_->make_detector(cascade, settings);
+  }
+  std::unique_ptr<WindowScorer> make_scorer(std::shared_ptr<const Cascade> cascade) override {
+    return cpu_->make_scorer(cascade);
+  }
+  std::unique_ptr<Matcher> make_matcher() override {
+    return std::make_unique<HookedMatcher>(cpu_->make_matcher(), before_batch);
+  }
+
+  std::function<void()> before_batch;
+
+ private:
+  struct HookedMatcher final : Matcher {
+    HookedMatcher(std::unique_ptr<Matcher> matcher, std::function<void()> first)
+        : inner(std::move(matcher)), hook(std::move(first)) {}
+
+    std::vector<Match> match(std::span<const Search> searches) override {
+      hook();
+      return inner->match(searches);
+    }
+
+    std::unique_ptr<Matcher> inner;
+    std::function<void()> hook;
+  };
+
+  std::unique_ptr<Backend> cpu_ = make_cpu_backend(1);
+};
+
+struct TrackCounter final : CameraListener {
+  void on_frame(const FrameStamp& /*stamp*/, const VideoFrame& /*picture*/,
+                const TrackUpdate& update) override {
+    started += update.started.size();
+    ended += update.ended.size();
+  }
+  void on_offline(const FrameStamp& /*last*/, std::string_view /*reason*/,
+                  std::span<const EndedTrack> tracks) override {
+    ended += tracks.size();
+  }
+
+  std::atomic<std::size_t> started = 0;
+  std::atomic<std::size_t> ended = 0;
+};
+
+class PipelineTest : public testing::Test {
+ protected:
+  std::vector<PipelineCamera> looping_camera() const {
+    const CameraSettings camera{
+        .name = "door",
+        .source = {.location = test::sample("Megamind.avi"), .loop = true},
+        .detector = {.models = {{find_model(kDefaultModel)}}, .scan = {.min_size = 100}}};
+    return {{camera, {counter}}};
+  }
+
+  HookedBackend backend;
+  std::shared_ptr<TrackCounter> counter = std::make_shared<TrackCounter>();
+};
+
+TEST_F(PipelineTest, ADeviceThatFailsForGoodStillEndsEveryTrack) {
+  backend.before_batch = [&] {
+    if (counter->started > 0) {
+      throw BackendError("an illegal memory access was encountered");
+    }
+  };
+  Pipeline pipeline(backend, looping_camera());
+  EXPECT_THROW(pipeline.finish(), BackendError);
+  EXPECT_GT(counter->started, 0U);
+  EXPECT_EQ(counter->ended, counter->started);
+}
+
+TEST_F(PipelineTest, WorkThatHangsShowsAndIdlenessDoesNot) {
+  std::promise<void> release;
+  backend.before_batch = [released = release.get_future().share()] { released.wait(); };
+  {
+    const Pipeline idle(backend);
+    std::this_thread::sleep_for(20ms);
+    EXPECT_EQ(idle.longest_running_work(), 0s);
+  }
+  const Pipeline pipeline(backend, looping_camera());
+  for (int tries = 0; tries < 600 && pipeline.longest_running_work() < 1s; ++tries) {
+    std::this_thread::sleep_for(50ms);
+  }
+  EXPECT_GE(pipeline.longest_running_work(), 1s);
+  release.set_value();
+}
+
+}  // namespace
+}  // namespace facetrackd
