@@ -20,6 +20,12 @@ add_compile_options(
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;-lineinfo>")
 
+if(FACETRACKD_SANITIZE)
+  add_compile_options(-fsanitize=${FACETRACKD_SANITIZE} -fno-sanitize-recover=all
+    -fno-omit-frame-pointer -O1 -g1 -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${FACETRACKD_SANITIZE})
+endif()
+
 set(FACETRACKD_HAVE_CUDA OFF)
 string(TOUPPER "${FACETRACKD_CUDA}" cuda_choice)
 if(FACETRACKD_CUDA)

@@ -1,0 +1,42 @@
+# What `cmake --install` and the Debian package hold.
+
+set(man_page ${CMAKE_CURRENT_BINARY_DIR}/facetrackd.1)
+set(completion ${CMAKE_CURRENT_BINARY_DIR}/facetrackd.bash)
+add_custom_command(OUTPUT ${man_page}.gz ${completion}
+  COMMAND facetrackd man-page > ${man_page}
+  COMMAND gzip -9nf ${man_page}
+  COMMAND facetrackd bash-completion > ${completion}
+  DEPENDS facetrackd)
+add_custom_target(manual ALL DEPENDS ${man_page}.gz ${completion})
+
+install(TARGETS facetrackd DESTINATION bin)
+install(FILES ${man_page}.gz DESTINATION share/man/man1)
+install(FILES ${completion} DESTINATION share/bash-completion/completions RENAME facetrackd)
+install(FILES facetrackd.sysusers DESTINATION lib/sysusers.d RENAME facetrackd.conf)
+install(FILES ../config/config.schema.json ../docs/events.schema.json DESTINATION share/facetrackd)
+install(FILES ../README.md ../LICENSE DESTINATION share/doc/facetrackd)
+install(FILES ../config/example.yaml ../config/config.schema.json
+  DESTINATION share/doc/facetrackd/config)
+install(DIRECTORY ../docs DESTINATION share/doc/facetrackd)
+install(SCRIPT install.cmake)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_SET_DESTDIR ON)
+set(CPACK_INSTALL_PREFIX /usr)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The facetrackd project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "face detection and tracking service for many cameras")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+  "Finds faces with OpenCV's cascade models, follows each under one id, and\nreports events. It runs on an NVIDIA GPU or on the CPU.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION video)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "opencv-data, fonts-dejavu-core, systemd")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gstreamer1.0-plugins-base")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libnvcuvid1")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+foreach(file conffiles postinst postrm prerm)
+  list(APPEND CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/debian/${file})
+endforeach()
+include(CPack)

@@ -1,0 +1,30 @@
+# Installs the files that hold absolute paths. It runs at install time, when the prefix is known.
+
+get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}/" ABSOLUTE)
+string(REGEX REPLACE "/$" "" prefix "${prefix}")
+set(PROGRAM "${prefix}/bin/facetrackd")
+set(DATA_FOLDER "${prefix}/share/facetrackd")
+set(DOC_FOLDER "${prefix}/share/doc/facetrackd")
+if(prefix STREQUAL "/usr")
+  set(CONFIG_FOLDER /etc/facetrackd)
+else()
+  set(CONFIG_FOLDER "${prefix}/etc/facetrackd")
+endif()
+
+# configure_file() would take systemd's own @ words for variables.
+function(install_filled template destination)
+  file(READ "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${template}" text)
+  foreach(name PROGRAM CONFIG_FOLDER DATA_FOLDER DOC_FOLDER)
+    string(REPLACE "@${name}@" "${${name}}" text "${text}")
+  endforeach()
+  message(STATUS "Installing: $ENV{DESTDIR}${destination}")
+  file(WRITE "$ENV{DESTDIR}${destination}" "${text}")
+  file(CHMOD "$ENV{DESTDIR}${destination}" PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
+endfunction()
+
+install_filled(facetrackd.service.in "${prefix}/lib/systemd/system/facetrackd.service")
+install_filled(facetrackd.tmpfiles.in "${prefix}/lib/tmpfiles.d/facetrackd.conf")
+if(NOT EXISTS "$ENV{DESTDIR}${CONFIG_FOLDER}/config.yaml")
+  install_filled(config.yaml.in "${CONFIG_FOLDER}/config.yaml")
+endif()
+file(MAKE_DIRECTORY "$ENV{DESTDIR}${CONFIG_FOLDER}/secrets")

@@ -1,0 +1,106 @@
+"""What `cmake --install` and the Debian package put on a host."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from events import checked_events, of_type
+from program import PROGRAM, run
+
+BUILD = PROGRAM.parent
+UNIT = "lib/systemd/system/facetrackd.service"
+
+
+def output_of(*command, **environment):
+    result = subprocess.run(
+        list(map(str, command)),
+        env=os.environ | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
+    )
+    assert result.returncode == 0, result.stdout
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prefix")
+    output_of("cmake", "--install", BUILD, "--prefix", folder)
+    return folder
+
+
+def assert_tracks(program, man):
+    events = checked_events(output_of(program, "run", man.path, "--log-level", "error"))
+    assert man.is_on_face(of_type(events, "track_started")[0]["box"])
+
+
+def test_an_installed_program_tracks_and_finds_its_configuration(prefix, man):
+    assert_tracks(prefix / "bin/facetrackd", man)
+    config = prefix / "etc/facetrackd/config.yaml"
+    assert f'--config "{config}"' in (prefix / UNIT).read_text()
+    config.write_text(f"cameras: {{mine: {{source: {man.path}}}}}")
+    output_of("cmake", "--install", BUILD, "--prefix", prefix)
+    assert "camera mine: 180x132" in output_of(prefix / "bin/facetrackd", "doctor")
+
+
+def test_the_unit_is_valid_and_hardened(prefix):
+    assert (
+        output_of("systemd-analyze", "verify", prefix / UNIT, MANPATH=f"{prefix}/share/man") == ""
+    )
+    report = output_of("systemd-analyze", "security", "--offline=true", prefix / UNIT)
+    assert float(re.search(r"exposure level for \S+ ([\d.]+)", report)[1]) <= 2.5
+
+
+@pytest.mark.parametrize("command", ["run", "reload", "bench cameras"])
+def test_the_man_page_has_every_flag_and_no_warning(prefix, command):
+    page = output_of(
+        "man", "--warnings", "-l", prefix / "share/man/man1/facetrackd.1.gz", LC_ALL="C"
+    )
+    assert "warning:" not in page
+    assert f"\n   {command}\n" in page
+    flags = set(re.findall(r"--[a-z-]+", run(*command.split(), "--help").stdout))
+    assert flags <= set(re.findall(r"--[a-z-]+", page))
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("r", "reload run"),
+        ("bench ", "cameras detect track"),
+        ("run -c a.yaml --p", "--pace --preview"),
+        ("bench detect --backend c", "cpu cuda"),
+        ("detect ph", ""),
+    ],
+)
+def test_bash_completes_commands_flags_and_choices(prefix, typed, offered):
+    script = """
+        source "$1"; shift
+        COMP_WORDS=(facetrackd "$@") COMP_CWORD=$#
+        _facetrackd; echo "${COMPREPLY[@]}"
+    """
+    completion = prefix / "share/bash-completion/completions/facetrackd"
+    words = output_of("bash", "-c", script, "bash", completion, *typed.split(" ")).split()
+    assert sorted(words) == offered.split()
+
+
+def test_the_package_holds_a_working_service(man):
+    output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", "made")
+    [package] = Path("made").glob("*.deb")
+    output_of("dpkg-deb", "--raw-extract", package, "root")
+    assert_tracks("root/usr/bin/facetrackd", man)
+    depends = output_of("dpkg-deb", "--field", package, "Depends")
+    assert all(name in depends for name in ("opencv-data", "libavcodec", "libsystemd0"))
+    assert "cuda" not in depends
+    unit = (Path("root/usr") / UNIT).read_text()
+    assert 'ExecStart="/usr/bin/facetrackd" run --config "/etc/facetrackd/config.yaml"' in unit
+    assert Path("root/DEBIAN/conffiles").read_text() == "/etc/facetrackd/config.yaml\n"
+
+    shipped = Path("root/etc/facetrackd/config.yaml").read_text()
+    assert "file: /var/log/facetrackd/events.jsonl" in shipped
+    Path("shop.yaml").write_text(shipped.replace("/var/log/facetrackd/", ""))
+    run("check", "-c", "shop.yaml")
