@@ -93,6 +93,10 @@ install_lint_packages() {
   install_missing "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${LINT_PACKAGES[@]}"
 }
 
+install_sanitizer_packages() {
+  install_missing "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${SANITIZER_PACKAGES[@]}"
+}
+
 has_test_packages() {
   [[ -z $(missing_packages "${TEST_PACKAGES[@]}") ]]
 }
