@@ -15,6 +15,9 @@ tracker:
   lost_timeout: 3             # seconds for which a hidden face keeps its id
   update_rate: 0              # track_updated events a second for each track; 0 is off
 
+privacy:
+  pictures: clear             # clear | pixelate | none: what every view of a frame shows
+
 cameras:
   door:
     title: Front door
@@ -25,6 +28,10 @@ cameras:
       min_size: 64
     masks:                    # no track starts here; corners are [x, y] from 0 to 1
       television: [[0.7, 0.1], [0.95, 0.1], [0.95, 0.4], [0.7, 0.4]]
+    zones:                    # the web page lets you draw these
+      desk: [[0.1, 0.2], [0.6, 0.2], [0.6, 0.9]]
+    lines:                    # drawn downwards, "in" is to the right
+      entry: [[0.5, 0], [0.5, 1]]
 
   webcam:
     source: /dev/video0
@@ -42,6 +49,19 @@ cameras:
 outputs:
   events:
     file: "-"                 # standard output; or a path, such as events.jsonl
+  http:
+    listen: "127.0.0.1:8420"  # the page, the API and metrics; other addresses need a token
+  # shots:                    # the best pictures of each face
+  #   folder: shots
+  #   max_age: 604800         # seconds
+  # mqtt:
+  #   host: 127.0.0.1
+  # webhooks:
+  #   recogniser:
+  #     url: "https://recogniser.example/faces"
+  #     event_types: [best_shot]
+  #     attach_jpeg: true
+  #     secret_file: hook.secret
 
 preview:
   window: false

@@ -208,6 +208,21 @@ void Field::attempt(const std::function<void()>& action) const {
   }
 }
 
+void Field::check_name(std::string_view thing) const {
+  if (!is_name(key_)) {
+    report(fmt::format("{}'s name has only A-Z, a-z, 0-9, _ and -, {} at most", thing,
+                       kMaxNameLength));
+  }
+}
+
+std::optional<Field> Field::check_secret(std::string_view key) const {
+  const std::optional<Field> file = find(fmt::format("{}_file", key));
+  if (file && find(key)) {
+    file->report(fmt::format("give {0} or {0}_file, not both", key));
+  }
+  return file ? file : find(key);
+}
+
 void Field::report(std::string_view problem) const {
   file_->mistakes.add(line_, path_, problem);
 }

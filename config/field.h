@@ -23,6 +23,7 @@ struct ConfigFile {
   std::filesystem::path folder;
   Mistakes mistakes;
   ModelChecker models;
+  std::filesystem::path name;  ///< without its folder
 };
 
 class Field;
@@ -100,6 +101,10 @@ class Field {
 
   void attempt(const std::function<void()>& action) const;
   void report(std::string_view problem) const;
+  /// Reports a key that is not safe in paths and topics, as the name of `thing`.
+  void check_name(std::string_view thing) const;
+  /// Reports `key` if `key`_file stands beside it. Returns whichever there is.
+  std::optional<Field> check_secret(std::string_view key) const;
 
  private:
   template <typename Rows>

@@ -8,6 +8,7 @@
 
 #include "config/load.h"
 #include "config/output_keys.h"
+#include "config/shape_keys.h"
 #include "config/text.h"
 #include "config/vision.h"
 #include "config/vision_keys.h"
@@ -83,6 +84,15 @@ constexpr Key<CaptureSettings> kCaptureKeys[] = {
     {"format", [](auto& f, auto& to) { to.format = kCaptureFormats[f.index_in(kCaptureFormats)]; }},
 };
 
+void read_pictures(const Field& field, CameraDraft& camera) {
+  camera.pictures = field.one_of(kPicturesNames);
+  camera.allows_shots = camera.pictures == Pictures::kClear;
+}
+
+constexpr Key<CameraDraft> kPrivacyKeys[] = {
+    {"pictures", read_pictures},
+};
+
 constexpr Key<CameraDraft> kCameraKeys[] = {
     {"title", [](auto& f, auto& to) { to.title = f.text(); }},
     {"source", read_source},
@@ -97,6 +107,10 @@ constexpr Key<CameraDraft> kCameraKeys[] = {
     {"detector", read_detector},
     {"tracker", read_tracker},
     {"masks", read_masks},
+    {"zones", read_zones},
+    {"lines", read_lines},
+    {"privacy", [](auto& f, auto& to) { f.read(kPrivacyKeys, to); }},
+    {"best_shots", [](auto& f, auto& to) { to.allows_shots = f.flag(); }},
 };
 
 bool holds_login(std::string_view url) {
@@ -106,11 +120,7 @@ bool holds_login(std::string_view url) {
 
 void check_login(const Field& camera, std::string_view url) {
   const std::optional<Field> username = camera.find("username");
-  const std::optional<Field> file = camera.find("password_file");
-  const std::optional<Field> password = file ? file : camera.find("password");
-  if (file && camera.find("password")) {
-    file->report("give password or password_file, not both");
-  }
+  const std::optional<Field> password = camera.check_secret("password");
   if (password && !username) {
     password->report("needs the key username beside it");
   }
@@ -175,6 +185,7 @@ constexpr Key<Draft> kTopKeys[] = {
     {"threads", [](auto& f, auto& to) { to.engine.threads = f.whole(0, kMaxThreads); }},
     {"detector", [](auto& f, auto& to) { read_detector(f, to.shared); }},
     {"tracker", [](auto& f, auto& to) { read_tracker(f, to.shared); }},
+    {"privacy", [](auto& f, auto& to) { f.read(kPrivacyKeys, to.shared); }},
     {"cameras", read_cameras},
     {"outputs", read_outputs},
     {"preview", [](auto& f, auto& to) { f.read(kPreviewKeys, to); }},

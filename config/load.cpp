@@ -36,7 +36,8 @@ Settings load_settings(const std::filesystem::path& file) {
 }
 
 Settings parse_settings(std::string_view text, const std::filesystem::path& file) {
-  ConfigFile config{std::filesystem::absolute(file).parent_path(), Mistakes(file)};
+  ConfigFile config{
+      std::filesystem::absolute(file).parent_path(), Mistakes(file), {}, file.filename()};
   const auto root = parse_yaml(text, config.mistakes);
   Settings settings = default_settings();
   read_settings(Field(config, *root), settings);

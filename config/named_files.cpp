@@ -111,4 +111,10 @@ void check_output_file(const fs::path& file) {
   refuse_folder(file);
 }
 
+void check_output_folder(const fs::path& folder) {
+  if (std::error_code absent; fs::exists(folder, absent) && !fs::is_directory(folder, absent)) {
+    refuse(folder, "is a file, not a folder");
+  }
+}
+
 }  // namespace facetrackd

@@ -31,4 +31,7 @@ void check_input_file(const std::filesystem::path& file);
 /// The file itself need not exist yet.
 void check_output_file(const std::filesystem::path& file);
 
+/// It need not exist yet either.
+void check_output_folder(const std::filesystem::path& folder);
+
 }  // namespace facetrackd

@@ -24,4 +24,8 @@ std::string_view name_of(EventType type) {
   return name_in(kEventTypeNames, type);
 }
 
+std::string_view name_of(Pictures pictures) {
+  return name_in(kPicturesNames, pictures);
+}
+
 }  // namespace facetrackd

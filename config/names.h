@@ -31,6 +31,16 @@ inline constexpr auto kEventTypeNames = std::to_array<Named<EventType>>({
     {"track_ended", EventType::kTrackEnded},
     {"camera_online", EventType::kCameraOnline},
     {"camera_offline", EventType::kCameraOffline},
+    {"zone_entered", EventType::kZoneEntered},
+    {"zone_left", EventType::kZoneLeft},
+    {"line_crossed", EventType::kLineCrossed},
+    {"best_shot", EventType::kBestShot},
+});
+
+inline constexpr auto kPicturesNames = std::to_array<Named<Pictures>>({
+    {"clear", Pictures::kClear},
+    {"pixelate", Pictures::kPixelate},
+    {"none", Pictures::kNone},
 });
 
 inline constexpr auto kDecoderNames = std::to_array<Named<DecoderChoice>>({
@@ -54,5 +64,6 @@ constexpr std::optional<Value> value_named(const std::array<Named<Value>, Count>
 
 std::string_view name_of(BackendChoice backend);
 std::string_view name_of(EventType type);
+std::string_view name_of(Pictures pictures);
 
 }  // namespace facetrackd

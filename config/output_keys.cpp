@@ -1,9 +1,11 @@
 #include "config/output_keys.h"
 
+#include <cstdlib>
 #include <utility>
 
+#include "config/filter_keys.h"
 #include "config/load.h"
-#include "config/text.h"
+#include "config/network_keys.h"
 
 namespace facetrackd {
 namespace {
@@ -12,35 +14,6 @@ constexpr double kTenYears = 315'360'000;
 constexpr int kMaxFilesKept = 100'000;
 /// The most that is written at once, so that no file outgrows its limit.
 constexpr std::int64_t kLeastFileBytes = 4096;
-
-/// An output with a filter, while its keys are being read.
-template <typename Output>
-struct Filtered : Output {
-  explicit Filtered(const Draft& draft) {
-    for (const CameraSettings& camera : draft.cameras) {
-      if (is_name(camera.name)) {  // only these are safe to list in a hint
-        camera_names.push_back(camera.name);
-      }
-    }
-  }
-
-  std::vector<std::string_view> camera_names;
-};
-
-template <typename Output>
-void read_event_types(const Field& list, Filtered<Output>& output) {
-  output.filter.event_types =
-      list.items([](const Field& item) { return item.one_of(kEventTypeNames); });
-}
-
-template <typename Output>
-void read_camera_names(const Field& list, Filtered<Output>& output) {
-  const std::vector<std::string_view>& names = output.camera_names;
-  if (!names.empty()) {  // else the mistake is in `cameras`
-    output.filter.cameras =
-        list.items([&](const Field& item) { return std::string(names[item.index_in(names)]); });
-  }
-}
 
 // events
 
@@ -82,14 +55,52 @@ void read_event_file(const Field& field, Draft& draft) {
   draft.events = std::move(events);
 }
 
+// shots and spools
+
+constexpr std::int64_t kLeastFolderBytes = 100'000;
+
+/// A service cannot write beside its configuration, and has a folder from systemd instead.
+std::filesystem::path default_folder(const Field& field, std::string_view name) {
+  if (const char* folders = std::getenv("STATE_DIRECTORY")) {
+    const std::string_view list = folders;
+    return std::filesystem::path(list.substr(0, list.find(':'))) / name;
+  }
+  return (field.file().folder / field.file().name).replace_extension(name);
+}
+
+std::filesystem::path output_folder(const Field& field) {
+  check_output_folder(field.path());
+  return field.path().lexically_normal();
+}
+
+constexpr Key<ShotSettings> kShotKeys[] = {
+    {"folder", [](auto& f, auto& to) { to.folder = output_folder(f); }},
+    {"margin", [](auto& f, auto& to) { to.margin = f.number(0, 2); }},
+    {"max_age", [](auto& f, auto& to) { to.retention.seconds = f.number(0, kTenYears); }},
+    {"max_bytes", [](auto& f, auto& to) { to.retention.bytes = f.bytes(kLeastFolderBytes); }},
+};
+
+void read_shots(const Field& field, Draft& draft) {
+  field.read(kShotKeys, draft.shots.emplace(ShotSettings{default_folder(field, "shots")}));
+}
+
+constexpr Key<SpoolSettings> kSpoolKeys[] = {
+    {"folder", [](auto& f, auto& to) { to.folder = output_folder(f); }},
+    {"max_age", [](auto& f, auto& to) { to.retention.seconds = f.number(1, kTenYears); }},
+    {"max_bytes", [](auto& f, auto& to) { to.retention.bytes = f.bytes(kLeastFolderBytes); }},
+};
+
 constexpr Key<Draft> kOutputKeys[] = {
-    {"events", read_event_file},
+    {"events", read_event_file}, {"shots", read_shots},
+    {"http", read_http},         {"mqtt", read_mqtt},
+    {"webhooks", read_webhooks}, {"spool", [](auto& f, auto& to) { f.read(kSpoolKeys, to.spool); }},
 };
 
 }  // namespace
 
 void read_outputs(const Field& field, Draft& draft) {
   draft.events.reset();
+  draft.spool.folder = default_folder(field, "spool");
   field.read(kOutputKeys, draft);
 }
 

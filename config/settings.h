@@ -1,14 +1,14 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
 #include <filesystem>
 #include <limits>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "config/output_settings.h"
 #include "detection/scan_settings.h"
+#include "tracking/counts.h"
 #include "tracking/tracker_settings.h"
 
 namespace facetrackd {
@@ -80,6 +80,9 @@ struct SourceSettings {
   bool operator==(const SourceSettings&) const = default;
 };
 
+/// What a view of a frame shows.
+enum class Pictures { kClear, kPixelate, kNone };
+
 struct CameraSettings {
   std::string name;
   std::string title;  ///< the name, unless given
@@ -87,43 +90,12 @@ struct CameraSettings {
   DetectorSettings detector;
   TrackerSettings tracker;
   double update_rate = 0;  ///< `track_updated` events a second for each track
+  Pictures pictures = Pictures::kClear;
+  bool allows_shots = true;
+  std::vector<Zone> zones;
+  std::vector<CountingLine> lines;
 
   bool operator==(const CameraSettings&) const = default;
-};
-
-enum class EventType {
-  kTrackStarted,
-  kTrackUpdated,
-  kTrackStatic,
-  kTrackEnded,
-  kCameraOnline,
-  kCameraOffline
-};
-
-/// An empty list lets everything through.
-struct EventFilter {
-  std::vector<EventType> event_types;
-  std::vector<std::string> cameras;
-
-  bool lets_through(EventType type, const std::string& camera) const {
-    return (event_types.empty() || std::ranges::count(event_types, type) > 0) &&
-           (cameras.empty() || std::ranges::count(cameras, camera) > 0);
-  }
-
-  bool operator==(const EventFilter&) const = default;
-};
-
-/// When a file is set aside for a new one. 0 is no limit.
-struct Rotation {
-  std::int64_t bytes = 0;
-  double seconds = 0;
-  int files_kept = 0;
-};
-
-struct EventFileSettings {
-  std::filesystem::path file = "-";  ///< "-" is standard output
-  EventFilter filter;
-  Rotation rotation;
 };
 
 struct Settings {
@@ -131,6 +103,11 @@ struct Settings {
   EngineSettings engine;
   std::vector<CameraSettings> cameras;
   std::optional<EventFileSettings> events = EventFileSettings{};
+  std::optional<ShotSettings> shots;
+  std::optional<HttpSettings> http;
+  std::optional<MqttSettings> mqtt;
+  std::vector<WebhookSettings> webhooks;
+  SpoolSettings spool;
   bool preview_window = false;
 };
 

@@ -13,8 +13,6 @@ constexpr int kMaxNeighbors = 1000;
 constexpr double kMaxSeconds = 600;
 constexpr std::size_t kMaxModels = 16;
 constexpr std::size_t kMaxScales = 8;
-constexpr std::size_t kMaxShapes = 64;
-constexpr std::size_t kMaxCorners = 256;
 
 constexpr auto kFeatures =
     std::to_array<Named<Features>>({{"edges", Features::kEdges}, {"grey", Features::kGrey}});
@@ -92,23 +90,6 @@ constexpr Key<CameraDraft> kTrackerKeys[] = {
     {"update_rate", [](auto& f, auto& to) { to.update_rate = f.rate(0, kMaxRate); }},
 };
 
-Place place_in(const Field& field) {
-  if (field.list_size() != 2) {
-    throw ConfigError("a corner is [x, y], each from 0 to 1");
-  }
-  std::vector<double> numbers = field.items([](const Field& item) { return item.number(0, 1); });
-  numbers.resize(2);  // a bad number has been reported
-  return {numbers[0], numbers[1]};
-}
-
-Polygon polygon_in(const Field& field) {
-  if (field.list_size() < 3 || field.list_size() > kMaxCorners) {
-    throw ConfigError(fmt::format(
-        "expected a list of 3 to {} corners, such as [[0, 0], [0.5, 0], [0.5, 1]]", kMaxCorners));
-  }
-  return {field.items(place_in)};
-}
-
 }  // namespace
 
 void read_detector(const Field& field, CameraDraft& camera) {
@@ -124,12 +105,6 @@ void read_detector(const Field& field, CameraDraft& camera) {
 
 void read_tracker(const Field& field, CameraDraft& camera) {
   field.read(kTrackerKeys, camera);
-}
-
-void read_masks(const Field& field, CameraDraft& camera) {
-  for (const Field& mask : field.entries(kMaxShapes, "masks")) {
-    mask.attempt([&] { camera.tracker.masks.push_back(polygon_in(mask)); });
-  }
 }
 
 }  // namespace facetrackd

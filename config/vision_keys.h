@@ -8,6 +8,5 @@ namespace facetrackd {
 
 void read_detector(const Field& field, CameraDraft& camera);
 void read_tracker(const Field& field, CameraDraft& camera);
-void read_masks(const Field& field, CameraDraft& camera);
 
 }  // namespace facetrackd

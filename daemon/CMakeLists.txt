@@ -1,5 +1,7 @@
 add_subdirectory(video)
 add_subdirectory(outputs)
 add_subdirectory(pipeline)
+add_subdirectory(delivery)
+add_subdirectory(web)
 add_subdirectory(service)
 add_subdirectory(cli)

@@ -20,7 +20,23 @@ struct Orientation {
 
   /// The upright size of a stored picture, or the stored size of an upright one.
   Size turn(Size size) const { return transpose ? Size{size.height, size.width} : size; }
+
+  /// A box of a stored picture of that size, in the upright one.
+  Box upright(const Box& box, Size picture) const { return swap_axes(mirror(box, picture)); }
+  /// The reverse.
+  Box stored(const Box& box, Size picture) const { return mirror(swap_axes(box), turn(picture)); }
+
   bool operator==(const Orientation&) const = default;
+
+ private:
+  Box swap_axes(const Box& box) const {
+    return transpose ? Box{box.y, box.x, box.height, box.width} : box;
+  }
+
+  Box mirror(const Box& box, Size picture) const {
+    return {mirror_x ? picture.width - box.right() : box.x,
+            mirror_y ? picture.height - box.bottom() : box.y, box.width, box.height};
+  }
 };
 
 /// `upright` must have the size `orientation.turn(stored.size)`.

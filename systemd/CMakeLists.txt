@@ -15,7 +15,7 @@ install(FILES ${completion} DESTINATION share/bash-completion/completions RENAME
 install(FILES facetrackd.sysusers DESTINATION lib/sysusers.d RENAME facetrackd.conf)
 install(FILES ../config/config.schema.json ../docs/events.schema.json DESTINATION share/facetrackd)
 install(FILES ../README.md ../LICENSE DESTINATION share/doc/facetrackd)
-install(FILES ../config/example.yaml ../config/config.schema.json
+install(FILES ../config/alerts.yaml ../config/config.schema.json ../config/example.yaml
   DESTINATION share/doc/facetrackd/config)
 install(DIRECTORY ../docs DESTINATION share/doc/facetrackd)
 install(SCRIPT install.cmake)
@@ -33,7 +33,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION video)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "opencv-data, fonts-dejavu-core, systemd")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gstreamer1.0-plugins-base")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, gstreamer1.0-plugins-base")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libnvcuvid1")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 foreach(file conffiles postinst postrm prerm)

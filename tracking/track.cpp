@@ -38,6 +38,7 @@ constexpr double kRoomOfLeaving = 0.75;
 
 Track::Track(int id, const Match& look, double time, const TrackerSettings& settings)
     : id_(id),
+      serial_(id),
       is_given_(id != 0),
       follower_(look, time, settings),
       stillness_(look.window, time),
@@ -46,8 +47,10 @@ Track::Track(int id, const Match& look, double time, const TrackerSettings& sett
       started_at_(time),
       detected_at_(time) {}
 
-Track::Track(const DetectedFace& face, double time, const TrackerSettings& settings)
+Track::Track(const DetectedFace& face, std::int64_t serial, double time,
+             const TrackerSettings& settings)
     : Track(0, *face.look, time, settings) {
+  serial_ = serial;
   memory_.remember(face.core->appearance);
 }
 
@@ -55,6 +58,7 @@ void Track::plan(const Frame& frame, double time, const Seeker& seeker,
                  std::span<const Window> detections, std::vector<Search>& searches) {
   followed_undetected_ += follower_.is_lost() ? 0 : time - now_;
   now_ = time;
+  score_ = 0;
   const std::size_t before = searches.size();
   follower_.plan(frame, time, seeker, id_ != 0, searches);
   search_count_ = searches.size() - before;
@@ -107,6 +111,7 @@ void Track::adopt(const DetectedFace& face) {
 }
 
 void Track::count_scan(double score, double seconds) {
+  score_ = score;
   evidence_ += (score - evidence_) * share_after(std::min(seconds, kLongestScan), kEvidenceMemory);
   if (score > 0) {
     ++detections_;
@@ -175,7 +180,11 @@ std::optional<EndReason> Track::reason_to_end(Size frame, const TrackerSettings&
 
 TrackedFace Track::report(Size frame) const {
   const Box face = follower_.face();
-  return {id_, is_given_ ? face : clip(face, frame), is_static_, follower_.is_sure()};
+  return {id_, is_given_ ? face : clip(face, frame), is_static_, follower_.is_sure(), score_};
+}
+
+PossibleFace Track::whereabouts() const {
+  return {follower_.face(), follower_.is_lost() ? now_ - follower_.seen_at() : 0, serial_};
 }
 
 EndedTrack Track::ending(Size frame, EndReason reason) const {

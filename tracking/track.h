@@ -22,7 +22,8 @@ struct DetectedFace {
 class Track {
  public:
   /// A tentative one, from a detection.
-  Track(const DetectedFace& face, double time, const TrackerSettings& settings);
+  Track(const DetectedFace& face, std::int64_t serial, double time,
+        const TrackerSettings& settings);
 
   /// One that follows someone else's box, and never ends by itself.
   Track(int id, const Match& look, double time, const TrackerSettings& settings);
@@ -57,12 +58,14 @@ class Track {
 
   int id() const { return id_; }  ///< 0 while tentative
   TrackedFace report(Size frame) const;
+  PossibleFace whereabouts() const;
   EndedTrack ending(Size frame, EndReason reason) const;
 
  private:
   bool has_slid_off(double confirm_score) const;
 
   int id_ = 0;
+  std::int64_t serial_;  ///< which a tentative one has too
   bool is_given_ = false;
   bool is_static_ = false;
   Follower follower_;
@@ -80,6 +83,7 @@ class Track {
   double followed_undetected_ = 0;  ///< seconds since then, less those for which it was lost
 
   // Of the current frame:
+  double score_ = 0;
   std::size_t search_count_ = 0;
   std::size_t framed_look_count_ = 0;
   std::vector<Sighting> sightings_;

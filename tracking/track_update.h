@@ -1,6 +1,7 @@
 // What a tracker tells of its tracks.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -47,6 +48,7 @@ struct TrackedFace {
   Box box;
   bool is_static = false;
   bool is_sure = true;  ///< it matches its template well
+  double score = 0;     ///< of its detection in this frame; 0 if it had none
 
   bool operator==(const TrackedFace&) const = default;
 };
@@ -59,13 +61,23 @@ struct EndedTrack {
   bool operator==(const EndedTrack&) const = default;
 };
 
-/// What one frame changed. Each list is in the order of ids.
+/// Where a face may be, be it tentative or out of sight.
+struct PossibleFace {
+  Box box;
+  double unseen_for = 0;    ///< seconds
+  std::int64_t serial = 0;  ///< the same in each frame of a track; 0 for a detection
+
+  bool operator==(const PossibleFace&) const = default;
+};
+
+/// What one frame changed. Each list of tracks is in the order of ids.
 struct TrackUpdate {
   std::vector<TrackedFace> started;
   std::vector<TrackedFace> visible;  ///< the started ones included
   std::vector<TrackedFace> static_changed;
   std::vector<EndedTrack> ended;
-  bool is_overcrowded = false;  ///< faces past Tracker::kMaxFaces were ignored
+  std::vector<PossibleFace> possible;  ///< every track, and every detection that has none
+  bool is_overcrowded = false;         ///< faces past Tracker::kMaxFaces were ignored
 
   bool operator==(const TrackUpdate&) const = default;
 };

@@ -104,6 +104,7 @@ TrackUpdate Tracker::apply(std::span<const Match> matches) {
     }
   }
   review(update);
+  list_possible_faces(update.possible);
   update.is_overcrowded = is_overcrowded_;
   return update;
 }
@@ -189,7 +190,7 @@ void Tracker::share_detections(std::span<const DetectedFace> faces) {
     if (tracks_.size() >= kMaxFaces) {
       is_overcrowded_ = true;
     } else {
-      tracks_.emplace_back(faces[index], time_, settings_)
+      tracks_.emplace_back(faces[index], ++last_serial_, time_, settings_)
           .count_scan(detections_[index].score, interval);
     }
   }
@@ -233,6 +234,20 @@ void Tracker::review(TrackUpdate& update) {
   std::ranges::sort(update.visible, {}, &TrackedFace::id);
   std::ranges::sort(update.static_changed, {}, &TrackedFace::id);
   std::ranges::sort(update.ended, {}, id_of);
+}
+
+void Tracker::list_possible_faces(std::vector<PossibleFace>& faces) const {
+  for (const Track& track : tracks_) {
+    faces.push_back(track.whereabouts());
+  }
+  for (const Detection& found : detections_) {
+    const auto is_on_it = [&](const PossibleFace& face) {
+      return overlap(face.box, found.box) > kSameFaceShare;
+    };
+    if (std::ranges::none_of(faces, is_on_it)) {
+      faces.push_back({found.box});
+    }
+  }
 }
 
 std::vector<EndedTrack> Tracker::end_all(EndReason reason) {

@@ -49,6 +49,7 @@ class Tracker {
   void keep_apart(Track& detected);
   void start_given(std::span<const Match> looks, TrackUpdate& update);
   void review(TrackUpdate& update);
+  void list_possible_faces(std::vector<PossibleFace>& faces) const;
 
   TrackerSettings settings_;
   Seeker seeker_;
@@ -58,6 +59,7 @@ class Tracker {
   std::vector<Track> tracks_;       ///< oldest first
   SceneWatch scene_;
   int last_id_ = 0;
+  std::int64_t last_serial_ = 0;
   std::optional<double> scanned_at_;
 
   // Of the current frame:

@@ -187,7 +187,9 @@ void add_track(CLI::App& app, int& status) {
       app, "track", "Follow the faces in a video, as MOTChallenge rows", track_command, status);
   command.add_option("--start", options.start,
                      "Follow only the boxes in this MOTChallenge file's first frame");
-  command.add_option("--output", options.output, "Write the video with its overlay here");
+  CLI::Option* output =
+      command.add_option("--output", options.output, "Write the video with its overlay here");
+  command.add_flag("--pixelate", options.pixelate, "Hide the faces in that video")->needs(output);
   add_tracking_options(command, options.camera);
   command.footer(
       "The columns are frame,id,x,y,w,h,1,-1,-1,-1; frames, ids and pixels count from 1.\n\n"

@@ -82,6 +82,7 @@ struct TrackOptions {
   CameraOptions camera;
   std::filesystem::path start;
   std::filesystem::path output;
+  bool pixelate = false;
 };
 
 struct CalibrateOptions {

@@ -78,15 +78,15 @@ Verdict reload(const RunOptions& options, Service& service) {
 bool show(PreviewWindow& window, const CameraBoard& board) {
   std::vector<PreviewTile> tiles;
   for (const auto& camera : board.all()) {
-    tiles.push_back(camera->view->tile());
+    tiles.push_back(camera->tile());
   }
   return window.show(tiles);
 }
 
 /// Returns the exit status, once all events are written.
-int finish(Service& service) {
+int finish(Service& service, const std::function<bool()>& should_hurry) {
   try {
-    return service.finish() ? 0 : kExitFailure;
+    return service.finish(should_hurry) ? 0 : kExitFailure;
   } catch (const std::exception& error) {
     // Said here, since taking a failed GPU apart may not end.
     log_last_words(fmt::format("facetrackd: {}", error.what()));
@@ -105,7 +105,7 @@ int run_command(const RunOptions& options) {
   std::unique_ptr<ControlServer> unserved = open_control(options.socket);
   const std::unique_ptr<Backend> backend = open_backend(settings.engine, Waiting::kSleep);
   const auto window = settings.preview_window ? PreviewWindow::open() : nullptr;
-  Service service(*backend, settings, window != nullptr);
+  Service service(*backend, settings);
   Outputs::Set outputs = service.prepare(settings);
   guard.hold();
   service.apply(settings, std::move(outputs));
@@ -125,10 +125,12 @@ int run_command(const RunOptions& options) {
 
   Notifier notifier;
   Notifier::ready(status_line(service.status()));
+  bool is_told_to_stop = false;
   while (!service.pipeline().wait_for(kTick)) {
     if (signals.received() || (window && !show(*window, service.board()))) {
       spdlog::info("stopping");
       service.request_stop();
+      is_told_to_stop = true;
       break;
     }
     if (hang_up.take()) {
@@ -141,7 +143,7 @@ int run_command(const RunOptions& options) {
   }
   service.pipeline().request_stop();  // or a reload could still add cameras
   Notifier::stopping();
-  const int status = finish(service);
+  const int status = finish(service, [&] { return is_told_to_stop || signals.received(); });
   guard.release(status);
   return status;
 }

@@ -50,10 +50,8 @@ class MotPrinter final : public CameraListener {
 
 class OverlayRecorder final : public CameraListener {
  public:
-  OverlayRecorder(fs::path file, std::string title, double frame_rate)
-      : file_(std::move(file)),
-        frame_rate_(frame_rate),
-        view_(std::move(title), LiveView::Clock::kMedia) {}
+  OverlayRecorder(fs::path file, const CameraSettings& camera, double frame_rate)
+      : file_(std::move(file)), frame_rate_(frame_rate), view_(camera, LiveView::Use::kRecording) {}
 
   bool wants_pictures() const override { return true; }
 
@@ -64,8 +62,7 @@ class OverlayRecorder final : public CameraListener {
       canvas_ = ColourImage(stamp.size);
     }
     view_.on_frame(stamp, picture, update);
-    picture.write_colour(canvas_.span());
-    draw_overlay(canvas_.span(), view_.tile().scene);
+    draw_tile(view_.tile(), canvas_.span());
     writer_->write(canvas_.view(), stamp.stream_time);
   }
 
@@ -99,14 +96,14 @@ std::optional<GivenFaces> first_faces_in(const fs::path& file) {
 
 int track_command(const TrackOptions& options) {
   const StopSignals signals;
-  const CameraSettings camera = camera_for(options.camera);
+  CameraSettings camera = camera_for(options.camera);
+  camera.pictures = options.pixelate ? Pictures::kPixelate : Pictures::kClear;
   refuse_overwriting("--output", options.output, {camera.source.location, options.start});
   const std::optional<GivenFaces> given = first_faces_in(options.start);
   const VideoFacts video = facts_of(camera.source);
 
   const auto printer = std::make_shared<MotPrinter>(Progress(camera.title, video.duration), given);
-  const auto recorder =
-      std::make_shared<OverlayRecorder>(options.output, camera.title, video.frame_rate);
+  const auto recorder = std::make_shared<OverlayRecorder>(options.output, camera, video.frame_rate);
   CameraListeners listeners{printer};
   if (!options.output.empty()) {
     listeners.push_back(recorder);

@@ -29,6 +29,8 @@ Canvas::Canvas(ColourSpan picture, double font_size)
                          CAIRO_FONT_WEIGHT_BOLD);
   cairo_set_font_size(cairo_.get(), font_size);
   cairo_set_line_cap(cairo_.get(), CAIRO_LINE_CAP_ROUND);
+  cairo_set_line_join(cairo_.get(), CAIRO_LINE_JOIN_ROUND);
+  cairo_set_fill_rule(cairo_.get(), CAIRO_FILL_RULE_EVEN_ODD);
 }
 
 void Canvas::fill(const Rectangle& area, double corner_radius, Colour colour) {
@@ -48,6 +50,18 @@ void Canvas::line(Point from, Point to, double thickness, Colour colour) {
   use(colour);
   cairo_move_to(cairo_.get(), from.x, from.y);
   cairo_line_to(cairo_.get(), to.x, to.y);
+  cairo_set_line_width(cairo_.get(), thickness);
+  cairo_stroke(cairo_.get());
+}
+
+void Canvas::polygon(std::span<const Point> corners, Colour inside, double thickness, Colour edge) {
+  for (const Point& corner : corners) {
+    cairo_line_to(cairo_.get(), corner.x, corner.y);
+  }
+  cairo_close_path(cairo_.get());
+  use(inside);
+  cairo_fill_preserve(cairo_.get());
+  use(edge);
   cairo_set_line_width(cairo_.get(), thickness);
   cairo_stroke(cairo_.get());
 }

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -37,6 +38,7 @@ class Canvas {
   void fill(const Rectangle& area, double corner_radius, Colour colour);
   void outline(const Rectangle& area, double corner_radius, double thickness, Colour colour);
   void line(Point from, Point to, double thickness, Colour colour);
+  void polygon(std::span<const Point> corners, Colour inside, double thickness, Colour edge);
 
   /// `start` is the left end of the text, halfway up its capitals. The text must be valid UTF-8.
   void write(const std::string& text, Point start, Colour colour);

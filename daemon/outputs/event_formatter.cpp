@@ -2,18 +2,14 @@
 
 #include <fmt/chrono.h>
 
-#include <cmath>
 #include <random>
 #include <utility>
 
-#include <nlohmann/json.hpp>
-
 #include "config/names.h"
+#include "daemon/outputs/json.h"
 
 namespace facetrackd {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr int kFormatVersion = 1;
 
@@ -30,8 +26,13 @@ std::string utc_text(std::chrono::system_clock::time_point time) {
                      (rounded - second).count());
 }
 
-double round_to_milliseconds(double seconds) {
-  return static_cast<double>(std::llround(seconds * 1000)) / 1000;
+void add_shot(Json& json, const Shot& shot, bool is_final) {
+  json["final"] = is_final;
+  json["quality"] = to_thousandths(shot.quality);
+  json["url"] = fmt::format("/api/v1/shots/{}.jpg", shot.id);
+  json["path"] = shot.path;
+  json["shot_frame"] = shot.frame;
+  json["box_in_shot"] = json_of(shot.face_in_shot);
 }
 
 }  // namespace
@@ -39,30 +40,47 @@ double round_to_milliseconds(double seconds) {
 EventFormatter::EventFormatter(std::string instance)
     : instance_(std::move(instance)), run_(random_word()) {}
 
+std::string EventFormatter::last_id() const {
+  return fmt::format("{}-{}", run_, count_);
+}
+
 std::string EventFormatter::format(const Event& event) {
+  ++count_;
   Json json;
   json["v"] = kFormatVersion;
-  json["id"] = fmt::format("{}-{}", run_, ++count_);
+  json["id"] = last_id();
   json["event_type"] = name_of(event.type);
   json["time"] = utc_text(event.time);
   json["instance"] = instance_;
   json["camera"] = event.camera;
   json["frame"] = event.frame;
-  json["stream_time"] = round_to_milliseconds(event.stream_time);
+  json["stream_time"] = to_thousandths(event.stream_time);
   json["frame_size"] = {event.frame_size.width, event.frame_size.height};
   if (const auto& track = event.track) {
     json["track"] = track->id;
     json["track_uid"] = fmt::format("{}-{}-{}", run_, event.camera, track->id);
-    json["box"] = {track->box.x, track->box.y, track->box.width, track->box.height};
+    json["box"] = json_of(event.shot ? event.shot->face : track->box);
     json["static"] = track->is_static;
   }
-  if (!event.reason.empty()) {
-    json["reason"] = event.reason;
+  const auto add_word = [&](const char* key, const std::string& word) {
+    if (!word.empty()) {
+      json[key] = word;
+    }
+  };
+  add_word("zone", event.zone);
+  add_word("line", event.line);
+  add_word("direction", event.direction);
+  add_word("reason", event.reason);
+  if (event.dwell) {
+    json["dwell"] = to_thousandths(*event.dwell);
+  }
+  if (event.shot) {
+    add_shot(json, *event.shot, event.is_final_shot);
   }
   if (event.track && event.track->duration) {
-    json["duration"] = round_to_milliseconds(*event.track->duration);
+    json["duration"] = to_thousandths(*event.track->duration);
   }
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return text_of(json);
 }
 
 }  // namespace facetrackd

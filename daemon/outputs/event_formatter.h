@@ -17,6 +17,7 @@ class EventFormatter {
 
   /// One line without its line break. Each call gives a new `id`.
   std::string format(const Event& event);
+  std::string last_id() const;
 
  private:
   std::string instance_;

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 
-#include "config/settings.h"
+#include "daemon/outputs/event.h"
 
 namespace facetrackd {
 
@@ -16,6 +17,8 @@ struct Message {
   std::string camera;
   std::string json;  ///< one line, without its break
   WhenFull when_full = WhenFull::kDrop;
+  std::string id;
+  std::shared_ptr<const Shot> shot;
 };
 
 struct OutputHealth {

@@ -11,13 +11,14 @@
 #include <fstream>
 #include <utility>
 
+#include "daemon/outputs/private_folder.h"
+
 namespace facetrackd {
 namespace {
 
 namespace fs = std::filesystem;
 
 constexpr int kOpenFlags = O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY;
-constexpr mode_t kMode = 0640;  // events say who was where, so they are not for every user
 
 std::size_t count_lines(std::string_view text) {
   return std::ranges::count(text, '\n');
@@ -53,7 +54,8 @@ LineFile::LineFile(fs::path path) : path_(std::move(path)) {
     descriptor_ = Descriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
   } else {
     const std::string stump = unfinished_line(path_);
-    descriptor_ = Descriptor(open(path_.c_str(), kOpenFlags | O_CREAT | O_NONBLOCK, kMode));
+    descriptor_ =
+        Descriptor(open(path_.c_str(), kOpenFlags | O_CREAT | O_NONBLOCK, kPrivateFileMode));
     if (descriptor_ && !stump.empty()) {
       lseek(descriptor(), 0, SEEK_END);
       in_mid_line_ = !is_half_an_event(stump) || !take_back(stump.size());

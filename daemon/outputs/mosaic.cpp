@@ -44,6 +44,8 @@ void fill(ColourSpan picture, std::uint32_t colour) {
   }
 }
 
+}  // namespace
+
 void draw_tile(const PreviewTile& tile, ColourSpan picture) {
   if (tile.paint) {
     tile.paint(picture);
@@ -52,8 +54,6 @@ void draw_tile(const PreviewTile& tile, ColourSpan picture) {
   }
   draw_overlay(picture, tile.scene);
 }
-
-}  // namespace
 
 void draw_mosaic(std::span<const PreviewTile> tiles, ColourImage& mosaic) {
   const int count = static_cast<int>(tiles.size());

@@ -14,6 +14,9 @@ struct PreviewTile {
   std::function<void(ColourSpan)> paint;
 };
 
+/// Draws the frame, or a blank for want of one, and the overlay.
+void draw_tile(const PreviewTile& tile, ColourSpan picture);
+
 inline constexpr Size kMaxMosaicSize{1600, 900};
 
 /// Draws the tiles with their overlays in a near-square grid, each in its own aspect ratio.

@@ -24,6 +24,8 @@ constexpr Colour kText{0xF8FAFC};
 constexpr Colour kQuietText{0xB6C2D2};
 constexpr Colour kOnline{0x34D399};
 constexpr Colour kOffline{0xF87171};
+constexpr Colour kZone{0x7DD3FC};
+constexpr Colour kLine{0xFDE047};
 
 /// In pixels. It grows with the picture, and every other length follows from it.
 double font_size_for(Size picture) {
@@ -44,6 +46,38 @@ class OverlayPainter {
         em_(font_size_for(size_)),
         stroke_(std::round(em_ / 7)),
         canvas_(picture, em_) {}
+
+  void draw_zone(const ZoneCount& count) {
+    std::vector<Point> corners;
+    for (const Place& corner : count.zone.area.corners) {
+      corners.push_back(scaled(corner));
+    }
+    canvas_.polygon(corners, {kZone.rgb, count.inside() > 0 ? 0.2 : 0.08}, stroke_, kZone);
+    const auto [left, right] = std::ranges::minmax(corners, {}, &Point::x);
+    const double bottom = std::ranges::max(corners, {}, &Point::y).y;
+    draw_label(fmt::format("{}: {}", count.zone.name, count.inside()),
+               {(left.x + right.x) / 2, bottom}, kZone);
+  }
+
+  /// With an arrow that points `in`.
+  void draw_line(const LineCount& count) {
+    const Point from = scaled(count.line.from);
+    const Point to = scaled(count.line.to);
+    const double unit = em_ / std::hypot(to.x - from.x, to.y - from.y);
+    const Point run{(to.x - from.x) * unit, (to.y - from.y) * unit};
+    const auto beside_middle = [&](double along, double across) {
+      return Point{(from.x + to.x) / 2 + along * run.x + across * run.y,
+                   (from.y + to.y) / 2 + along * run.y - across * run.x};
+    };
+    canvas_.line(from, to, stroke_ + 2, kShadow);
+    canvas_.line(from, to, stroke_, kLine);
+    canvas_.line(beside_middle(0, -0.8), beside_middle(0, 0.8), stroke_, kLine);
+    canvas_.polygon(
+        std::array{beside_middle(-0.4, 0.7), beside_middle(0, 1.5), beside_middle(0.4, 0.7)}, kLine,
+        1, kLine);
+    draw_label(fmt::format("{}: {} in, {} out", count.line.name, count.in, count.out),
+               {std::lerp(from.x, to.x, 0.2), std::lerp(from.y, to.y, 0.2)}, kLine);
+  }
 
   void draw_trail(const TrailedTrack& track) {
     if (track.trail.empty()) {
@@ -119,6 +153,18 @@ class OverlayPainter {
   }
 
  private:
+  void draw_label(const std::string& text, Point centre, Colour colour) {
+    const double padding = std::round(0.4 * em_);
+    Rectangle tag{.width = std::ceil(canvas_.width_of(text)) + 2 * padding,
+                  .height = std::round(1.5 * em_)};
+    tag.x = std::max(0.0, std::min(std::round(centre.x - tag.width / 2), size_.width - tag.width));
+    tag.y =
+        std::max(0.0, std::min(std::round(centre.y - tag.height / 2), size_.height - tag.height));
+    canvas_.fill(tag, 2 * stroke_, kPanel);
+    canvas_.write(text, {tag.x + padding, tag.y + tag.height / 2}, colour);
+  }
+
+  Point scaled(const Place& place) const { return {place.x * size_.width, place.y * size_.height}; }
   Point scaled(const TrailPoint& point) const { return {point.x * scale_.x, point.y * scale_.y}; }
 
   Rectangle scaled(const Box& box) const {
@@ -146,11 +192,19 @@ void draw_overlay(ColourSpan picture, const OverlayScene& scene) {
     painter.draw_heading(scene);
     return;
   }
+  for (const ZoneCount& zone : scene.counts.zones) {
+    painter.draw_zone(zone);
+  }
+  for (const LineCount& line : scene.counts.lines) {
+    painter.draw_line(line);
+  }
   for (const TrailedTrack& track : scene.tracks) {
     painter.draw_trail(track);
     painter.draw_box(track);
   }
-  painter.draw_heading(scene);
+  if (scene.has_heading) {
+    painter.draw_heading(scene);
+  }
   for (const TrailedTrack& track : scene.tracks) {
     painter.draw_id(track);
   }

@@ -6,6 +6,7 @@
 
 #include "detection/geometry.h"
 #include "detection/image.h"
+#include "tracking/counts.h"
 
 namespace facetrackd {
 
@@ -48,6 +49,8 @@ struct OverlayScene {
   bool online = true;     ///< an offline camera is dimmed and says so
   Size frame_size;        ///< 0x0 if the camera has never given a frame
   std::vector<TrailedTrack> tracks;
+  Counts counts;
+  bool has_heading = true;
 };
 
 /// Draws the scene onto the frame, or onto a scaled version of it. Thread-safe.

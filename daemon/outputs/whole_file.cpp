@@ -14,14 +14,14 @@ namespace facetrackd {
 
 namespace fs = std::filesystem;
 
-WholeFile::WholeFile(fs::path path)
+WholeFile::WholeFile(fs::path path, mode_t mode)
     : path_(std::move(path)),
-      draft_(path_.parent_path() / fmt::format(".facetrackd-{:08x}", std::random_device()())) {
+      draft_(path_.parent_path() / fmt::format("{}{:08x}", kDraftPrefix, std::random_device()())) {
   // Renaming would replace a device or a pipe with a plain file.
   if (std::error_code absent; fs::exists(path_, absent) && !fs::is_regular_file(path_, absent)) {
     throw std::system_error(EINVAL, std::generic_category(), path_.string() + " is no plain file");
   }
-  descriptor_ = Descriptor(open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  descriptor_ = Descriptor(open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (!descriptor_) {
     fail(errno);
   }
@@ -31,7 +31,7 @@ WholeFile::~WholeFile() {
   unlink(draft_.c_str());
 }
 
-void WholeFile::commit(std::string_view content) {
+void WholeFile::commit(std::string_view content, bool syncs) {
   while (!content.empty()) {
     const ssize_t written = write(descriptor_.get(), content.data(), content.size());
     if (written >= 0) {
@@ -40,7 +40,7 @@ void WholeFile::commit(std::string_view content) {
       fail(errno);
     }
   }
-  if (fsync(descriptor_.get()) != 0 || std::rename(draft_.c_str(), path_.c_str()) != 0) {
+  if ((syncs && fsync(descriptor_.get()) != 0) || std::rename(draft_.c_str(), path_.c_str()) != 0) {
     fail(errno);
   }
 }

@@ -11,12 +11,15 @@ namespace facetrackd {
 /// Both calls throw std::system_error, naming the path.
 class WholeFile {
  public:
-  explicit WholeFile(std::filesystem::path path);
+  static constexpr std::string_view kDraftPrefix = ".facetrackd-";
+
+  explicit WholeFile(std::filesystem::path path, mode_t mode = 0666);
   ~WholeFile();
   WholeFile(const WholeFile&) = delete;
   WholeFile& operator=(const WholeFile&) = delete;
 
-  void commit(std::string_view content);
+  /// Unless it `syncs`, which waits for the disk, a power cut may spoil the file.
+  void commit(std::string_view content, bool syncs = true);
 
  private:
   [[noreturn]] void fail(int error) const;

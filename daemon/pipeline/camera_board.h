@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "config/settings.h"
+#include "daemon/pipeline/camera_counter.h"
 #include "daemon/pipeline/camera_monitor.h"
 #include "daemon/pipeline/live_view.h"
 
@@ -15,7 +16,14 @@ namespace facetrackd {
 struct BoardCamera {
   CameraSettings settings;
   std::shared_ptr<CameraMonitor> monitor;
+  std::shared_ptr<CameraCounter> counter;
   std::shared_ptr<LiveView> view;
+
+  PreviewTile tile() const {
+    PreviewTile tile = view->tile();
+    tile.scene.counts = counter->counts();
+    return tile;
+  }
 };
 
 using BoardCameras = std::vector<std::shared_ptr<const BoardCamera>>;

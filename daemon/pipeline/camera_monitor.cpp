@@ -52,7 +52,8 @@ void CameraMonitor::on_frame(const FrameStamp& stamp, const VideoFrame& /*pictur
   while (now - recent_frames_.front() > kRateWindow) {
     recent_frames_.pop_front();
   }
-  picture_fault_ = stamp.fault;
+  in_view_.stamp = stamp;
+  in_view_.faces = update.visible;
   health_.frame_size = stamp.size;
   health_.uses_nvdec = stamp.is_from_nvdec;
   health_.latency =
@@ -60,6 +61,9 @@ void CameraMonitor::on_frame(const FrameStamp& stamp, const VideoFrame& /*pictur
   health_.faces =
       static_cast<int>(std::ranges::count(update.visible, false, &TrackedFace::is_static));
   ++health_.frames;
+  health_.latency_sum += health_.latency;
+  ++health_.latencies[std::ranges::lower_bound(kLatencyBounds, health_.latency) -
+                      kLatencyBounds.begin()];
   health_.scans += stamp.is_scanned ? 1 : 0;
   health_.tracks += std::ssize(update.started);
 }
@@ -70,6 +74,7 @@ void CameraMonitor::on_offline(const FrameStamp& /*last*/, std::string_view /*re
   health_.state = CameraState::kOffline;
   health_.latency = 0;
   health_.faces = 0;
+  in_view_.faces.clear();
 }
 
 void CameraMonitor::note_start() {
@@ -90,6 +95,11 @@ void CameraMonitor::note_drops(int frames) {
   health_.dropped += frames;
 }
 
+FacesInView CameraMonitor::in_view() const {
+  const std::scoped_lock lock(mutex_);
+  return in_view_;
+}
+
 CameraHealth CameraMonitor::health() const {
   const std::scoped_lock lock(mutex_);
   CameraHealth health = health_;
@@ -99,7 +109,7 @@ CameraHealth CameraMonitor::health() const {
         recent_frames_.end() - std::ranges::lower_bound(recent_frames_, now - kRateWindow);
     const Seconds watched = std::clamp<Seconds>(now - online_since_, Seconds(1), kRateWindow);
     health.frame_rate = static_cast<double>(frames) / watched.count();
-    std::tie(health.cause, health.detail) = trouble_while_online(frames > 0, picture_fault_);
+    std::tie(health.cause, health.detail) = trouble_while_online(frames > 0, in_view_.stamp.fault);
   }
   return health;
 }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <deque>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "daemon/pipeline/camera_listener.h"
 
@@ -13,6 +15,15 @@ namespace facetrackd {
 enum class CameraState { kConnecting, kOnline, kOffline };
 
 std::string_view state_word(CameraState state);
+
+/// In seconds.
+inline constexpr std::array kLatencyBounds{0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5};
+
+/// The faces of a camera's latest frame.
+struct FacesInView {
+  FrameStamp stamp;
+  std::vector<TrackedFace> faces;
+};
 
 struct CameraHealth {
   CameraState state = CameraState::kConnecting;
@@ -29,6 +40,9 @@ struct CameraHealth {
   std::int64_t dropped = 0;
   std::int64_t scans = 0;
   std::int64_t tracks = 0;
+  double latency_sum = 0;
+  /// Frames by the first of kLatencyBounds that they kept, and then those that kept none.
+  std::array<std::int64_t, kLatencyBounds.size() + 1> latencies{};
 };
 
 /// Keeps how one camera is doing, for whoever asks. Thread-safe.
@@ -46,13 +60,14 @@ class CameraMonitor final : public CameraListener {
   void note_drops(int frames);
 
   CameraHealth health() const;
+  FacesInView in_view() const;
 
  private:
   using Clock = std::chrono::steady_clock;
 
   mutable std::mutex mutex_;
   CameraHealth health_;
-  PictureFault picture_fault_ = PictureFault::kNone;
+  FacesInView in_view_;
   Clock::time_point online_since_;
   std::deque<Clock::time_point> recent_frames_;
 };

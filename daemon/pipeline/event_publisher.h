@@ -1,20 +1,25 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
 #include "daemon/outputs/event_bus.h"
 #include "daemon/pipeline/cadence.h"
+#include "daemon/pipeline/camera_counter.h"
 #include "daemon/pipeline/camera_listener.h"
+#include "daemon/pipeline/shot_taker.h"
 
 namespace facetrackd {
 
 /// Turns what happens to one camera into events.
 class EventPublisher final : public CameraListener {
  public:
-  /// The bus must outlive this.
-  EventPublisher(const CameraSettings& camera, EventBus& bus);
+  /// The bus and the darkroom must outlive this.
+  EventPublisher(const CameraSettings& camera, std::shared_ptr<CameraCounter> counter,
+                 EventBus& bus, Darkroom& darkroom);
 
+  bool wants_pictures() const override { return shots_.wants_pictures(); }
   void on_online(const FrameStamp& first) override;
   void on_frame(const FrameStamp& stamp, const VideoFrame& picture,
                 const TrackUpdate& update) override;
@@ -22,13 +27,18 @@ class EventPublisher final : public CameraListener {
                   std::span<const EndedTrack> ended) override;
 
  private:
-  void publish(EventType type, const FrameStamp& stamp, const std::optional<TrackFields>& track,
-               std::string_view reason = {});
+  Event event_of(EventType type, const FrameStamp& stamp, std::string_view reason = {}) const;
+  Event event_of(EventType type, const FrameStamp& stamp, const TrackedFace& face) const;
+  void publish_faces(EventType type, const FrameStamp& stamp, std::span<const TrackedFace> faces);
+  void publish_passages(const FrameStamp& stamp, std::span<const Passage> passages);
+  void publish_shots(const FrameStamp& stamp, std::vector<DueShot> shots);
   void publish_ends(const FrameStamp& stamp, std::span<const EndedTrack> ended);
 
   std::string camera_;
   WhenFull when_full_;
+  std::shared_ptr<CameraCounter> counter_;
   EventBus& bus_;
+  ShotTaker shots_;
   std::optional<Cadence> updates_;
 };
 

@@ -1,13 +1,25 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
 
 #include "daemon/outputs/event_bus.h"
-#include "daemon/outputs/event_writer.h"
+#include "daemon/pipeline/darkroom.h"
+#include "daemon/pipeline/status.h"
 
 namespace facetrackd {
+
+class Courier;
+class EventWriter;
+class Spool;
+
+namespace web {
+class Api;
+class Listener;
+}  // namespace web
 
 /// The outputs that the settings name, kept up across reloads. Thread-safe.
 class Outputs {
@@ -15,26 +27,49 @@ class Outputs {
   struct Set {
     Settings settings{.events = std::nullopt};
     std::shared_ptr<EventWriter> events;
+    std::shared_ptr<ShotStore> shots;
+    std::map<std::string, std::shared_ptr<Courier>> couriers;  ///< by their spools' names
+    std::shared_ptr<web::Api> api;
+    std::shared_ptr<web::Listener> listener;
   };
 
+  Outputs(std::shared_ptr<const CameraBoard> board, std::function<ServiceStatus()> status);
+
   EventBus& bus() { return bus_; }
+  Darkroom& darkroom() { return darkroom_; }
 
   /// Opens what is new in these settings, and changes nothing. Throws std::runtime_error.
-  Set prepare(const Settings& settings) const;
+  Set prepare(const Settings& settings);
+  /// Call it once the board has the new cameras.
   void switch_to(Set next);
 
   std::vector<OutputHealth> health() const;
 
-  /// Delivers what it can. Returns whether the event file got every event.
-  bool finish();
+  /// Delivers what it can, though not for long once it `should_hurry`. Returns whether the event
+  /// file got every event.
+  bool finish(const std::function<bool()>& should_hurry);
+
+  /// `status` is called no more once this returns.
+  void stop_serving();
 
  private:
   Set current() const;
+  void prepare_couriers(const Set& old, Set& next);
+  std::shared_ptr<Spool> spool_at(const std::filesystem::path& folder, const Retention& retention);
 
-  EventBus bus_;
+  const std::shared_ptr<const CameraBoard> board_;
+  const std::function<ServiceStatus()> status_;
+  /// A courier that was left behind still holds its spool, and the spool its folder's lock.
+  std::map<std::filesystem::path, std::weak_ptr<Spool>> spools_;
+
+  std::mutex change_mutex_;  ///< held while outputs start or stop
+  bool is_finished_ = false;
   mutable std::mutex mutex_;
   Set current_;
-  bool is_finished_ = false;
+
+  // The bus waits for the darkroom's shots, and so goes first.
+  Darkroom darkroom_;
+  EventBus bus_;
 };
 
 }  // namespace facetrackd

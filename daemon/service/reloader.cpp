@@ -2,7 +2,13 @@
 
 #include <utility>
 
+#include "daemon/outputs/json.h"
+
 namespace facetrackd {
+
+std::string verdict_json(const Verdict& verdict) {
+  return text_of({{"accepted", verdict.is_accepted}, {"text", verdict.text}});
+}
 
 Reloader::Reloader(std::function<Verdict()> reload)
     : reload_(std::move(reload)), thread_([this](const std::stop_token& stop) { serve(stop); }) {}

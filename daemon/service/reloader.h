@@ -3,12 +3,19 @@
 #include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <string>
 #include <thread>
 #include <vector>
 
-#include "daemon/service/status.h"
-
 namespace facetrackd {
+
+/// Of a reload.
+struct Verdict {
+  bool is_accepted = false;
+  std::string text;
+};
+
+std::string verdict_json(const Verdict& verdict);
 
 /// Runs reloads one at a time on its own thread, since compiling a new model takes seconds.
 /// Requests that come during one share the next.

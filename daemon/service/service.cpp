@@ -10,11 +10,12 @@
 
 namespace facetrackd {
 
-Service::Service(Backend& backend, const Settings& settings, bool has_window)
+Service::Service(Backend& backend, const Settings& settings)
     : backend_(backend.description()),
       engine_(settings.engine),
       wants_window_(settings.preview_window),
-      has_window_(has_window),
+      instance_(settings.instance),
+      outputs_(board_, [this] { return status(); }),
       pipeline_(backend) {}
 
 Outputs::Set Service::prepare(const Settings& settings) {
@@ -26,20 +27,20 @@ Outputs::Set Service::prepare(const Settings& settings) {
 
 std::string Service::apply(const Settings& settings, Outputs::Set outputs) {
   std::set<std::string> leaving;
-  for (const auto& camera : board_.all()) {
+  for (const auto& camera : board_->all()) {
     leaving.insert(camera->settings.name);
   }
   BoardCameras cameras;
-  std::vector<PipelineCamera> starting;
+  BoardCameras starting;
   std::size_t changed = 0;
   for (const CameraSettings& camera : settings.cameras) {
-    const auto running = board_.find(camera.name);
+    const auto running = board_->find(camera.name);
     if (running && running->settings == camera) {
       leaving.erase(camera.name);
       cameras.push_back(running);
     } else {
       changed += running ? 1 : 0;
-      starting.push_back(in_pipeline(*cameras.emplace_back(on_board(camera))));
+      starting.push_back(cameras.emplace_back(on_board(camera)));
     }
   }
   std::string summary = fmt::format("cameras: {} added, {} changed, {} removed, {} untouched",
@@ -48,9 +49,13 @@ std::string Service::apply(const Settings& settings, Outputs::Set outputs) {
 
   // A track ends in the output in which it started.
   pipeline_.remove(leaving);
+  std::vector<PipelineCamera> added;
+  for (const auto& camera : starting) {
+    added.push_back(in_pipeline(*camera));
+  }
+  board_->set(std::move(cameras));
   outputs_.switch_to(std::move(outputs));
-  board_.set(std::move(cameras));
-  pipeline_.add(std::move(starting));
+  pipeline_.add(std::move(added));
   malloc_trim(0);  // or what ended threads have freed would stay with their arenas
 
   if (settings.engine != engine_ || settings.preview_window != wants_window_) {
@@ -62,18 +67,19 @@ std::string Service::apply(const Settings& settings, Outputs::Set outputs) {
 }
 
 std::shared_ptr<const BoardCamera> Service::on_board(const CameraSettings& camera) const {
-  const auto running = board_.find(camera.name);
-  return std::make_shared<const BoardCamera>(BoardCamera{
-      camera, running ? running->monitor : std::make_shared<CameraMonitor>(),
-      has_window_ ? std::make_shared<LiveView>(camera.title, LiveView::Clock::kWall) : nullptr});
+  const auto running = board_->find(camera.name);
+  return std::make_shared<const BoardCamera>(
+      BoardCamera{camera, running ? running->monitor : std::make_shared<CameraMonitor>(),
+                  running ? running->counter : std::make_shared<CameraCounter>(),
+                  std::make_shared<LiveView>(camera, LiveView::Use::kWatching)});
 }
 
 PipelineCamera Service::in_pipeline(const BoardCamera& camera) {
-  CameraListeners listeners{std::make_shared<EventPublisher>(camera.settings, outputs_.bus())};
-  if (camera.view) {
-    listeners.push_back(camera.view);
-  }
-  return {.settings = camera.settings, .listeners = listeners, .monitor = camera.monitor};
+  const auto publisher = std::make_shared<EventPublisher>(camera.settings, camera.counter,
+                                                          outputs_.bus(), outputs_.darkroom());
+  return {.settings = camera.settings,
+          .listeners = {publisher, camera.view},
+          .monitor = camera.monitor};
 }
 
 void Service::note_refusal(std::string reason) {
@@ -83,9 +89,11 @@ void Service::note_refusal(std::string reason) {
 
 ServiceStatus Service::status() const {
   const std::chrono::duration<double> uptime = std::chrono::steady_clock::now() - started_;
+  const std::chrono::duration<double> work = pipeline_.longest_running_work();
   ServiceStatus status{.backend = backend_,
                        .uptime = uptime.count(),
-                       .cameras = board_.all(),
+                       .longest_work = work.count(),
+                       .cameras = board_->all(),
                        .outputs = outputs_.health()};
   const std::scoped_lock lock(mutex_);
   status.instance = instance_;
@@ -98,16 +106,16 @@ void Service::request_stop() {
   pipeline_.request_stop();
 }
 
-bool Service::finish() {
+bool Service::finish(const std::function<bool()>& should_hurry) {
   bool cameras_fine = false;
   try {
     cameras_fine = pipeline_.finish();
   } catch (...) {
     outputs_.bus().stop_waiting();
-    outputs_.finish();
+    outputs_.finish([] { return true; });
     throw;
   }
-  return outputs_.finish() && cameras_fine;
+  return outputs_.finish(should_hurry) && cameras_fine;
 }
 
 }  // namespace facetrackd

@@ -1,14 +1,15 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
 
 #include "daemon/pipeline/camera_board.h"
 #include "daemon/pipeline/pipeline.h"
+#include "daemon/pipeline/status.h"
 #include "daemon/service/outputs.h"
-#include "daemon/service/status.h"
 
 namespace facetrackd {
 
@@ -16,7 +17,10 @@ namespace facetrackd {
 class Service {
  public:
   /// Starts no camera yet. The back end must outlive this.
-  Service(Backend& backend, const Settings& settings, bool has_window);
+  Service(Backend& backend, const Settings& settings);
+  ~Service() { outputs_.stop_serving(); }
+  Service(const Service&) = delete;
+  Service& operator=(const Service&) = delete;
 
   /// Does what is slow or may fail in a change to these settings, and changes nothing.
   Outputs::Set prepare(const Settings& settings);
@@ -29,7 +33,7 @@ class Service {
   void note_refusal(std::string reason);
 
   ServiceStatus status() const;
-  const CameraBoard& board() const { return board_; }
+  const CameraBoard& board() const { return *board_; }
   Pipeline& pipeline() { return pipeline_; }
 
   /// Does not wait.
@@ -37,7 +41,7 @@ class Service {
 
   /// Waits for the cameras' ends and writes all events. Returns whether all went well, or rethrows
   /// what stopped the pipeline.
-  bool finish();
+  bool finish(const std::function<bool()>& should_hurry);
 
  private:
   std::shared_ptr<const BoardCamera> on_board(const CameraSettings& camera) const;
@@ -46,12 +50,11 @@ class Service {
   const std::string backend_;
   const EngineSettings engine_;
   const bool wants_window_;
-  const bool has_window_;
   const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   mutable std::mutex mutex_;
   std::string instance_;
   std::string refusal_;
-  CameraBoard board_;
+  const std::shared_ptr<CameraBoard> board_ = std::make_shared<CameraBoard>();
   Outputs outputs_;
   Pipeline pipeline_;
 };

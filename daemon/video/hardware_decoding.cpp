@@ -127,6 +127,19 @@ libav::Owned<AVFrame> download(const AVFrame& on_gpu) {
   return frame;
 }
 
+libav::Owned<AVFrame> download_rows(const AVFrame& on_gpu, int first, int count) {
+  const AVPixelFormat format = pool_in(*on_gpu.hw_frames_ctx).sw_format;
+  const libav::Owned<AVFrame> rows = libav::own(av_frame_clone(&on_gpu));
+  rows->height = count;
+  for (int plane = 0; plane < av_pix_fmt_count_planes(format); ++plane) {
+    const int row = plane == 0 ? first : first >> av_pix_fmt_desc_get(format)->log2_chroma_h;
+    rows->data[plane] += std::ptrdiff_t{row} * rows->linesize[plane];
+  }
+  libav::Owned<AVFrame> frame = libav::allocate_frame({on_gpu.width, count}, format);
+  check(av_hwframe_transfer_data(frame.get(), rows.get(), 0), "cannot fetch rows from the GPU");
+  return frame;
+}
+
 const AVPixFmtDescriptor* layout_on_gpu(const AVFrame& frame) {
   return frame.format == AV_PIX_FMT_CUDA
              ? av_pix_fmt_desc_get(pool_in(*frame.hw_frames_ctx).sw_format)

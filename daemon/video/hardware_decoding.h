@@ -33,6 +33,9 @@ class HardwareDecoding {
 /// A frame's planes in the host's memory. Throws std::runtime_error.
 libav::Owned<AVFrame> download(const AVFrame& on_gpu);
 
+/// Likewise, some rows of them, from an even one. The frame's other properties are not copied.
+libav::Owned<AVFrame> download_rows(const AVFrame& on_gpu, int first, int count);
+
 /// The layout of a frame on the GPU; null for one in the host's memory.
 const AVPixFmtDescriptor* layout_on_gpu(const AVFrame& frame);
 

@@ -38,6 +38,13 @@ bool is_full_range(const AVFrame& frame) {
   return grey;
 }
 
+AVColorSpace matrix_of(const AVFrame& frame) {
+  if (frame.colorspace != AVCOL_SPC_UNSPECIFIED) {
+    return frame.colorspace;
+  }
+  return frame.height >= 720 ? AVCOL_SPC_BT709 : AVCOL_SPC_SMPTE170M;
+}
+
 std::string file_url(const std::filesystem::path& path) {
   return "file:" + path.string();
 }

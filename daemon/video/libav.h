@@ -64,6 +64,9 @@ ColourSpan colour_pixels(const AVFrame& frame);
 
 bool is_full_range(const AVFrame& frame);
 
+/// Untagged video is read as players read it: BT.709 from 720 lines up, else BT.601.
+AVColorSpace matrix_of(const AVFrame& frame);
+
 /// Keeps FFmpeg from taking a name with a colon for a protocol.
 std::string file_url(const std::filesystem::path& path);
 

@@ -22,18 +22,10 @@ struct FrameKind {
   auto operator<=>(const FrameKind&) const = default;
 };
 
-/// Untagged video is read as players read it: BT.709 from 720 lines up, else BT.601.
-AVColorSpace matrix_of(const AVFrame& frame) {
-  if (frame.colorspace != AVCOL_SPC_UNSPECIFIED) {
-    return frame.colorspace;
-  }
-  return frame.height >= 720 ? AVCOL_SPC_BT709 : AVCOL_SPC_SMPTE170M;
-}
-
 FrameKind kind_of(const AVFrame& frame) {
   return {{frame.width, frame.height},
           static_cast<AVPixelFormat>(frame.format),
-          matrix_of(frame),
+          libav::matrix_of(frame),
           libav::is_full_range(frame)};
 }
 

@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "daemon/video/frame_part.h"
 #include "daemon/video/hardware_decoding.h"
 #include "daemon/video/libav.h"
 #include "daemon/video/luma.h"
@@ -61,6 +62,13 @@ void VideoFrame::write_colour(ColourSpan to) const {
   scale_frame(*on_host(), *scaled);
   const ColourSpan stored = libav::colour_pixels(*scaled);
   copy_upright(ColourView{stored.pixels, stored.size, stored.stride}, orientation_, to);
+}
+
+VideoFrame VideoFrame::part(Box& area) const {
+  const Size stored_size = orientation_.turn(size_);
+  const Box stored = widened_for_copying(orientation_.stored(area, size_), stored_size);
+  area = orientation_.upright(stored, stored_size);
+  return VideoFrame(copy_part(*planes_, stored), orientation_);
 }
 
 }  // namespace facetrackd

@@ -33,6 +33,9 @@ class VideoFrame {
   /// Writes the upright picture, scaled to the size of `to`.
   void write_colour(ColourSpan to) const;
 
+  /// A copy of at least that area, in the host's memory. `area` becomes what the copy holds.
+  VideoFrame part(Box& area) const;
+
  private:
   std::shared_ptr<const AVFrame> on_host() const;
 

@@ -5,9 +5,10 @@ readonly BUILD_PACKAGES=(
   g++ cmake ninja-build ccache pkg-config
   libavcodec-dev libavformat-dev libavutil-dev libswscale-dev
   libopencv-highgui-dev libopencv-videoio-dev opencv-data
-  libjpeg62-turbo-dev libpng-dev libexif-dev
+  libjpeg62-turbo-dev libturbojpeg0-dev libpng-dev libexif-dev
   libcairo2-dev libxcb1-dev fonts-dejavu-core
   libeigen3-dev libhwy-dev libsystemd-dev
+  libcpp-httplib-dev libcurl4-openssl-dev libmosquitto-dev libssl-dev prometheus-cpp-dev
   libcli11-dev libfmt-dev libpugixml-dev libspdlog-dev libyaml-cpp-dev nlohmann-json3-dev
   # For "gst:" sources, which end in this package's videoconvert and appsink.
   gstreamer1.0-plugins-base
@@ -25,6 +26,8 @@ readonly TEST_PACKAGES=(
   python3-gi gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-good gstreamer1.0-plugins-bad
   # The preview window.
   xvfb xdotool
+  # The broker and the browser.
+  mosquitto python3-paho-mqtt openssl chromium chromium-driver python3-selenium
   # The package, its unit and its man page, and the configuration's schema.
   "${PACKAGING_PACKAGES[@]}" systemd man-db python3-yaml
 )
@@ -48,12 +51,16 @@ as_root() {
   fi
 }
 
-apt_install() {
+refresh_apt_lists() {
   if ! $apt_lists_are_fresh; then
     # One broken third-party source fails the update, though Debian's own lists may be fine.
     as_root apt-get update -qq >&2 || say "apt-get update failed; trying the lists at hand"
     apt_lists_are_fresh=true
   fi
+}
+
+apt_install() {
+  refresh_apt_lists
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends \
     -o DPkg::Lock::Timeout=300 "$@" >&2
 }
@@ -99,6 +106,20 @@ install_sanitizer_packages() {
 
 has_test_packages() {
   [[ -z $(missing_packages "${TEST_PACKAGES[@]}") ]]
+}
+
+# Only unpacked, since installing its package would start a server on every interface.
+install_promtool() {
+  local folder=$ROOT/build/tools
+  if ! command -v promtool >/dev/null && [[ ! -x $folder/promtool ]]; then
+    say "unpacking promtool"
+    refresh_apt_lists
+    mkdir -p "$folder"
+    (cd "$folder" && apt-get download -qq -o APT::Sandbox::User=root prometheus >&2)
+    dpkg-deb --fsys-tarfile "$folder"/prometheus_*.deb |
+      tar -x -C "$folder" --strip-components=3 ./usr/bin/promtool
+    rm "$folder"/prometheus_*.deb
+  fi
 }
 
 # Leaves OpenCV's sample videos and pictures in $SAMPLES.

@@ -44,10 +44,10 @@ TEST_F(Refusal, ListsEveryMistakeInTheOrderOfTheFile) {
 
 TEST_F(Refusal, UnknownKeysGetTheListOfKnownOnes) {
   expect_messages({
-      {door_with("privacy: {pictures: none}"), ":4: privacy: unknown key; the keys here are inst"},
-      {door_with("    zones:\n"), ":4: cameras.door.zones: unknown key"},
-      {door_with("outputs:\n  mqtt: {}"),
-       ":5: outputs.mqtt: unknown key; the keys here are events"},
+      {door_with("recording: {days: 3}"), ":4: recording: unknown key; the keys here are inst"},
+      {door_with("    audio:\n"), ":4: cameras.door.audio: unknown key"},
+      {door_with("outputs:\n  kafka: {}"),
+       ":5: outputs.kafka: unknown key; the keys here are events"},
   });
 }
 
@@ -70,7 +70,7 @@ TEST_F(Refusal, BadValuesGetTheAllowedOnes) {
       {door_with("instance: ${FACETRACKD_UNSET}"), "variable FACETRACKD_UNSET is not set"},
       {door_with("instance: ${A:-b}"), "a variable is written ${NAME}"},
       {door_with("outputs: {events: {event_types: []}}"), "event_types: the list is empty"},
-      {door_with("outputs:\n events:\n  event_types:\n  - track_ended\n  - best_shot"),
+      {door_with("outputs:\n events:\n  event_types:\n  - track_ended\n  - doorbell"),
        ":8: outputs.events.event_types: expected one of track_started, "},
       {door_with("outputs: {events: {cameras: [dor]}}"), "did you mean door?"},
   });

@@ -11,7 +11,8 @@ foreach(file IN LISTS test_files)
 endforeach()
 
 # These load the host, or expect it to keep up.
-set_tests_properties(end_to_end.test_soak end_to_end.test_camera_faults PROPERTIES PROCESSORS 2)
+set_tests_properties(end_to_end.test_soak end_to_end.test_camera_faults end_to_end.test_page
+  PROPERTIES PROCESSORS 2)
 
 # ctest hides the output of a test that passes, so a skip has to be the whole entry's result.
 set_tests_properties(end_to_end.test_with_gpu end_to_end.test_without_gpu PROPERTIES

@@ -2,14 +2,15 @@ import pytest
 
 from media import Clip, ffmpeg
 
-pytest.register_assert_rewrite("events", "program", "soak")
+pytest.register_assert_rewrite("events", "program", "soak", "web")
 
 
 @pytest.fixture(autouse=True)
 def _scratch_folder_and_no_display(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("DISPLAY", raising=False)
-    monkeypatch.delenv("NOTIFY_SOCKET", raising=False)
+    for variable in ("NOTIFY_SOCKET", "STATE_DIRECTORY", "http_proxy", "https_proxy", "all_proxy"):
+        monkeypatch.delenv(variable, raising=False)
     # So that each test's commands find its own daemon, and no other.
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
 

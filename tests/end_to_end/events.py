@@ -28,7 +28,8 @@ def checked_events(output):
         assert numbers == sorted(numbers)
     for life in lives.values():
         assert (life[0], life[-1]) == ("track_started", "track_ended")
-        assert set(life[1:-1]) <= {"track_updated", "track_static"}
+        assert not set(life[1:-1]) & {"track_started", "track_ended"}
+        assert life.count("zone_entered") == life.count("zone_left")
     return events
 
 

@@ -63,6 +63,16 @@ def rgb_frames(video, size):
     return [pixels[start : start + length] for start in range(0, len(pixels), length)]
 
 
+def grey_rows(jpeg):
+    """A picture's rows of grey levels."""
+    Path("picture.jpg").write_bytes(jpeg)
+    _, size, _, pixels = ffmpeg("-i", "picture.jpg", "-c:v", "pgm", "-f", "image2", "-").split(
+        b"\n", 3
+    )
+    width = int(size.split()[0])
+    return [pixels[start : start + width] for start in range(0, len(pixels), width)]
+
+
 def upright_lines(frame, width, rows):
     """The columns in which the overlay has drawn a line through these rows."""
 

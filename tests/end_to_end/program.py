@@ -110,6 +110,9 @@ class Background:
     def camera(self, name):
         return next(camera for camera in self.status()["cameras"] if camera["name"] == name)
 
+    def output_named(self, name):
+        return next(output for output in self.status()["outputs"] if output["name"] == name)
+
     def wait_for_camera(self, name, **fields):
         """Until its status has these values."""
         self.wait_until(lambda: fields.items() <= self.camera(name).items())

@@ -16,10 +16,15 @@ from pathlib import Path
 
 from cameras import CANARY, HttpCamera, RtspCamera
 from program import Background, configure, reload
+from web import Web
 
 HEALTHY = [f"healthy{number}" for number in range(4)]
 TROUBLED = [f"troubled{number}" for number in range(12)]
 RTSP_CAMERAS = 3
+SHAPES = {
+    "zones": {"left": [[0, 0], [0.5, 0], [0.5, 1], [0, 1]]},
+    "lines": {"mid": [[0.5, 0], [0.5, 1]]},
+}
 # Long enough for some frozen cameras to run into the daemon's timeout.
 LONGEST_FAULT = 14
 # A shorter run is still filling its pools.
@@ -42,8 +47,10 @@ def usage_of(process):
 
 
 class Soak:
-    def __init__(self, cameras, seed):
+    def __init__(self, cameras, seed, outputs):
         self.cameras = cameras
+        self.outputs = outputs
+        self.web = Web()
         self.random = random.Random(seed)
         self.cures = {}  # when and how each camera's fault ends
         self.changes = {}  # to the cameras' settings; None removes one
@@ -52,11 +59,12 @@ class Soak:
 
     def write_settings(self, **more):
         cameras = {
-            name: camera.settings() | self.changes.get(name, {})
+            name: camera.settings() | SHAPES | self.changes.get(name, {})
             for name, camera in self.cameras.items()
             if self.changes.get(name, {}) is not None
         }
         outputs = {"events": {"file": "events.jsonl", "rotate": {"size": "100 kB"}}}
+        outputs |= {"http": self.web.settings(), "shots": {"max_bytes": "1 MB"}} | self.outputs
         detector = {"min_size": 56, "rate": 3}
         configure({"detector": detector, "cameras": cameras, "outputs": outputs} | more)
 
@@ -90,11 +98,19 @@ class Soak:
                 {"title": f"Take {self.counts['reloads']}"},
                 {"detector": {"min_size": self.random.randrange(48, 64)}},
                 {"detector": {"model": "lbp_frontalface"}},
+                {"privacy": {"pictures": "pixelate"}},
             ]
         )
         self.write_settings()
         reload()
         self.counts["reloads"] += 1
+
+    def look_around(self):
+        self.web.get("/metrics")
+        self.web.get(f"/api/v1/cameras/{self.random.choice(HEALTHY)}/frame.jpg")
+        for path in ("events?recent=9", f"cameras/{self.random.choice(TROUBLED)}/live.mjpeg"):
+            with self.web.open(f"/api/v1/{path}") as stream:
+                assert stream.read(1)
 
     def calm_usage(self, daemon):
         """With every camera sound and as first configured, so that two readings compare."""
@@ -105,7 +121,7 @@ class Soak:
         for name in self.cameras:
             daemon.wait_for_camera(name, state="online", cause="")
         readings = []
-        for _ in range(5):
+        for _ in range(15):  # for HTTP clients' threads to go
             readings.append(usage_of(daemon.process))
             time.sleep(0.1)
         return {key: min(reading[key] for reading in readings) for key in readings[0]}
@@ -120,6 +136,7 @@ class Soak:
             self.harm_a_camera()
             if now >= next_reload:
                 self.change_settings()
+                self.look_around()
                 readings.append(usage_of(daemon.process))
                 next_reload = now + self.random.uniform(1, 4)
             for camera in daemon.status()["cameras"][: len(HEALTHY)]:
@@ -148,7 +165,7 @@ def check_events():
     return len(lives)
 
 
-def soak(streams, seconds, seed, rtsp_clip=None):
+def soak(streams, seconds, seed, rtsp_clip=None, outputs=None):
     """Checks all promises, and returns the figures."""
     with contextlib.ExitStack() as stack:
         cameras = {
@@ -159,7 +176,7 @@ def soak(streams, seconds, seed, rtsp_clip=None):
             )
             for name in HEALTHY + TROUBLED
         }
-        trial = Soak(cameras, seed)
+        trial = Soak(cameras, seed, outputs or {})
         daemon = stack.enter_context(Background("run", "-c", "shop.yaml", "--log-level", "debug"))
         daemon.status()
         before = trial.calm_usage(daemon)

@@ -39,12 +39,12 @@ KEYS = dict(walk(SCHEMA))
 
 
 def keys_with(keyword):
-    """A camera's detector and tracker are the top level's over again, and are left out."""
+    """A camera's sections that are the top level's over again are left out."""
     return [
         pytest.param(path, form, id=".".join(path) or "top")
         for path, node in KEYS.items()
         for form in forms_of(node)
-        if keyword in form and path[2:3] not in [("detector",), ("tracker",)]
+        if keyword in form and path[2:3] not in [("detector",), ("tracker",), ("privacy",)]
     ]
 
 
@@ -95,7 +95,7 @@ def test_the_schemas_defaults_change_no_camera(man):
     spelt_out = bare
     for path, node in KEYS.items():
         is_set_already = path[-1:] in [("loop",), ("pace",), ("mirror",)]
-        if "default" in node and path[0] != "outputs" and not is_set_already:
+        if "default" in node and not {"outputs", "zones"} & set(path) and not is_set_already:
             spelt_out = with_value(spelt_out, path, node["default"])
     assert spelt_out["detector"]["rate"] == 5
     configure(bare)

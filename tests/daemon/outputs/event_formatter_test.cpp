@@ -82,7 +82,12 @@ TEST(EventSchema, DescribesEveryTypeAndField) {
     types.push_back(name);
   }
   EXPECT_EQ(properties["event_type"]["enum"], types);
-  const json event = json::parse(EventFormatter("x").format(track_ended()));
+  Event everything = track_ended();
+  everything.zone = everything.line = everything.direction = "in";
+  everything.dwell = 1;
+  everything.shot = std::make_shared<Shot>();
+  json event = json::parse(EventFormatter("x").format(everything));
+  event["jpeg"] = "which a webhook adds";
   EXPECT_EQ(properties.size(), event.size());
   for (const auto& field : event.items()) {
     EXPECT_TRUE(properties.contains(field.key())) << field.key();

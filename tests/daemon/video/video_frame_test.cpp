@@ -50,6 +50,26 @@ void expect_ramp(AVPixelFormat format, AVColorRange range, bool limited) {
   }
 }
 
+TEST(VideoFrame, APartHasTheWholesLumaInEveryLayoutAndOrientation) {
+  for (const AVPixelFormat format :
+       {AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUVJ422P, AV_PIX_FMT_NV12, AV_PIX_FMT_YUYV422,
+        AV_PIX_FMT_P010LE, AV_PIX_FMT_GRAY8, AV_PIX_FMT_RGB24, AV_PIX_FMT_PAL8}) {
+    const std::shared_ptr<AVFrame> planes = libav::allocate_frame({75, 61}, format);
+    std::generate_n(planes->buf[0]->data, planes->buf[0]->size, std::rand);
+    for (int turns = 0; turns < 4; ++turns) {
+      const VideoFrame whole(planes, Orientation::clockwise(turns));
+      const Box wanted{13, 21, 30, 40};
+      Box area = wanted;
+      const GreyImage part = luma_of(whole.part(area));
+      const GreyImage all = luma_of(whole);
+      GreyImage expected({area.width, area.height});
+      copy_pixels({&all.at(area.x, area.y), expected.size(), all.view().stride}, expected.span());
+      EXPECT_TRUE(intersection(area, wanted) == wanted && part == expected)
+          << av_get_pix_fmt_name(format) << ", turned " << turns;
+    }
+  }
+}
+
 TEST(VideoFrame, EveryYuvLayoutGivesTheSameLumaAndUntaggedIsLimited) {
   for (const AVPixelFormat format :
        {AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUV444P, AV_PIX_FMT_NV12, AV_PIX_FMT_YUYV422,

@@ -12,21 +12,17 @@ struct ServiceStatus {
   std::string instance;
   std::string backend;
   double uptime = 0;
-  std::string refusal;  ///< why the last reload was refused, if it was
+  double longest_work = 0;  ///< seconds for which the oldest upload, scan or batch has been running
+  std::string refusal;      ///< why the last reload was refused, if it was
   BoardCameras cameras;
   std::vector<OutputHealth> outputs;
 };
 
-/// Of a reload.
-struct Verdict {
-  bool is_accepted = false;
-  std::string text;
-};
-
-std::string verdict_json(const Verdict& verdict);
-
 /// As `status --json` prints it.
 std::string status_json(const ServiceStatus& status);
+
+std::string counts_json(const BoardCamera& camera);
+std::string tracks_json(const BoardCamera& camera);
 
 /// One line, for systemd.
 std::string status_line(const ServiceStatus& status);

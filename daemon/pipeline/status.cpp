@@ -1,27 +1,49 @@
-#include "daemon/service/status.h"
+#include "daemon/pipeline/status.h"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <iterator>
 
-#include <nlohmann/json.hpp>
-
+#include "config/names.h"
+#include "daemon/outputs/json.h"
 #include "daemon/video/source.h"
 
 namespace facetrackd {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-std::string text_of(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 double to_tenths(double number) {
   return std::round(10 * number) / 10;
 }
 
-Json json_of(const BoardCamera& camera) {
+Json point_json(const Place& place) {
+  return {place.x, place.y};
+}
+
+Json counts_of(const BoardCamera& camera, const CameraHealth& health) {
+  const Counts counts = camera.counter->counts();
+  Json json{{"count", counts.present},
+            {"tracks", health.tracks},
+            {"zones", Json::object()},
+            {"lines", Json::object()}};
+  for (const ZoneCount& zone : counts.zones) {
+    Json points;
+    std::ranges::transform(zone.zone.area.corners, std::back_inserter(points), point_json);
+    json["zones"][zone.zone.name] = {{"count", zone.inside()},
+                                     {"entered", zone.entered},
+                                     {"left", zone.left},
+                                     {"dwell", to_thousandths(zone.dwell)},
+                                     {"points", points}};
+  }
+  for (const auto& [line, in, out] : counts.lines) {
+    json["lines"][line.name] = {
+        {"in", in}, {"out", out}, {"points", {point_json(line.from), point_json(line.to)}}};
+  }
+  return json;
+}
+
+Json camera_json(const BoardCamera& camera) {
   const CameraHealth health = camera.monitor->health();
   return {{"name", camera.settings.name},
           {"title", camera.settings.title},
@@ -35,27 +57,43 @@ Json json_of(const BoardCamera& camera) {
           {"latency_ms", to_tenths(1000 * health.latency)},
           {"frames", health.frames},
           {"dropped", health.dropped},
-          {"faces", health.faces}};
+          {"scans", health.scans},
+          {"faces", health.faces},
+          {"pictures", name_of(camera.settings.pictures)},
+          {"counts", counts_of(camera, health)}};
 }
 
 }  // namespace
-
-std::string verdict_json(const Verdict& verdict) {
-  return text_of({{"accepted", verdict.is_accepted}, {"text", verdict.text}});
-}
 
 std::string status_json(const ServiceStatus& status) {
   Json json{{"instance", status.instance},        {"backend", status.backend},
             {"uptime", to_tenths(status.uptime)}, {"reload_refused", status.refusal},
             {"cameras", Json::array()},           {"outputs", Json::array()}};
   for (const auto& camera : status.cameras) {
-    json["cameras"].push_back(json_of(*camera));
+    json["cameras"].push_back(camera_json(*camera));
   }
   for (const OutputHealth& output : status.outputs) {
     json["outputs"].push_back({{"name", output.name},
                                {"waiting", output.waiting},
                                {"lost", output.lost},
                                {"trouble", output.trouble}});
+  }
+  return text_of(json);
+}
+
+std::string counts_json(const BoardCamera& camera) {
+  return text_of(counts_of(camera, camera.monitor->health()));
+}
+
+std::string tracks_json(const BoardCamera& camera) {
+  const auto [stamp, faces] = camera.monitor->in_view();
+  Json json{{"frame", stamp.number},
+            {"stream_time", to_thousandths(stamp.stream_time)},
+            {"frame_size", {stamp.size.width, stamp.size.height}},
+            {"tracks", Json::array()}};
+  for (const TrackedFace& face : faces) {
+    json["tracks"].push_back(
+        {{"track", face.id}, {"box", json_of(face.box)}, {"static", face.is_static}});
   }
   return text_of(json);
 }

@@ -1,0 +1,152 @@
+"""Measures what the outputs cost a daemon with many live cameras. It needs only Python."""
+
+import argparse
+import contextlib
+import json
+import os
+import socket
+import subprocess
+import tempfile
+import threading
+import time
+import urllib.request
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from report import print_table
+
+LOADS = ("none", "watched", "stuck")
+HEADS = ["Load", "Frames/s", "Dropped", "Scans/s each", "Cores", "Shots", "Lost", "Views/s"]
+# As the page asks for pictures.
+VIEWER_LOOPS, VIEWS_PER_SECOND, VISIBLE_TILES = 3, 60, 30
+LOOPBACK = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def bound_socket() -> socket.socket:
+    server = socket.socket()
+    server.bind(("127.0.0.1", 0))
+    return server
+
+
+class Daemon:
+    def __init__(self, program: Path, folder: Path, settings: dict[str, Any]) -> None:
+        (folder / "bench.yaml").write_text(json.dumps(settings))
+        self.control = str(folder / "control")
+        command = ["run", "-c", str(folder / "bench.yaml"), "--socket", self.control]
+        self.process = subprocess.Popen([program, *command, "--log-level", "error"])
+
+    def status(self) -> Any:
+        with socket.socket(socket.AF_UNIX) as client:
+            while client.connect_ex(self.control) != 0:
+                if self.process.poll() is not None:
+                    raise SystemExit("the daemon has ended")
+                time.sleep(0.1)
+            client.sendall(b"status\n")
+            return json.load(client.makefile())
+
+    def totals(self) -> dict[str, float]:
+        status = self.status()
+        times = Path(f"/proc/{self.process.pid}/stat").read_text().split(")")[1].split()[11:13]
+        counts = ("frames", "dropped", "scans")
+        return {key: sum(camera[key] for camera in status["cameras"]) for key in counts} | {
+            "lost": sum(output["lost"] for output in status["outputs"]),
+            "processor": sum(map(int, times)) / os.sysconf("SC_CLK_TCK"),
+            "time": time.monotonic(),
+        }
+
+
+@contextlib.contextmanager
+def repeating(action: Callable[[], None], interval: float) -> Iterator[None]:
+    stopped = threading.Event()
+
+    def repeat() -> None:
+        due = time.monotonic()
+        while not stopped.wait(max(0, (due := due + interval) - time.monotonic())):
+            action()
+
+    thread = threading.Thread(target=repeat)
+    thread.start()
+    yield
+    stopped.set()
+    thread.join()
+
+
+def add_clients(stack: contextlib.ExitStack, load: str, port: int, count: int) -> Counter[str]:
+    fetched: Counter[str] = Counter()
+
+    def fetch(path: str, kind: str) -> None:
+        LOOPBACK.open(f"http://127.0.0.1:{port}{path}").read()
+        fetched[kind] += 1
+
+    def view() -> None:
+        camera = fetched["views"] % min(count, VISIBLE_TILES)
+        fetch(f"/api/v1/cameras/cam{camera}/frame.jpg?width=320", "views")
+
+    if load == "watched":
+        stack.enter_context(repeating(lambda: fetch("/metrics", "metrics"), 5))
+        stack.enter_context(repeating(lambda: fetch("/api/v1/cameras", "status"), 1))
+        for _ in range(VIEWER_LOOPS):
+            stack.enter_context(repeating(view, VIEWER_LOOPS / VIEWS_PER_SECOND))
+    if load == "stuck":
+        for path in ("cameras/cam0/live.mjpeg", "events"):
+            client = stack.enter_context(socket.create_connection(("127.0.0.1", port)))
+            client.sendall(f"GET /api/v1/{path} HTTP/1.1\r\n\r\n".encode())
+    return fetched
+
+
+def measure(load: str, options: argparse.Namespace) -> list[str]:
+    with contextlib.ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        dead, silent = stack.enter_context(bound_socket()), stack.enter_context(bound_socket())
+        silent.listen()
+        with bound_socket() as probe:
+            port = probe.getsockname()[1]
+        outputs: dict[str, Any] = {"events": {"file": "events.jsonl"}}
+        if load != "none":
+            outputs |= {"http": {"listen": port}, "shots": {}}
+        if load == "stuck":
+            hook = {"url": f"http://127.0.0.1:{silent.getsockname()[1]}/", "attach_jpeg": True}
+            outputs |= {"mqtt": {"port": dead.getsockname()[1]}, "webhooks": {"slow": hook}}
+        camera = {"source": str(options.video.resolve()), "loop": True, "pace": True}
+        cameras = {f"cam{number}": camera for number in range(options.count)}
+        settings = {"detector": {"min_size": options.min_size}, "cameras": cameras}
+        daemon = Daemon(options.program, folder, settings | {"outputs": outputs})
+        stack.callback(daemon.process.wait)
+        stack.callback(daemon.process.terminate)
+
+        while any(camera["state"] != "online" for camera in daemon.status()["cameras"]):
+            time.sleep(0.2)
+        time.sleep(options.warm_up)
+        before = daemon.totals()
+        fetched = add_clients(stack, load, port, options.count)
+        time.sleep(options.seconds)
+        grown = {key: value - before[key] for key, value in daemon.totals().items()}
+        return [
+            load,
+            f"{grown['frames'] / grown['time']:.1f}",
+            f"{grown['dropped'] / (grown['frames'] + grown['dropped']):.2%}",
+            f"{grown['scans'] / grown['time'] / options.count:.2f}",
+            f"{grown['processor'] / grown['time']:.2f}",
+            str((folder / "events.jsonl").read_text().count('"best_shot"')),
+            f"{grown['lost']:.0f}",
+            f"{fetched['views'] / grown['time']:.0f}",
+        ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=Path)
+    parser.add_argument("video", type=Path)
+    parser.add_argument("--count", type=int, default=4)
+    parser.add_argument("--min-size", type=int, default=32)
+    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--warm-up", type=float, default=5)
+    parser.add_argument("--loads", nargs="+", choices=LOADS, default=LOADS)
+    options = parser.parse_args()
+    print_table("Outputs", HEADS, (measure(load, options) for load in options.loads))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,39 @@
+# Example alert rules for Prometheus, for a scrape job named facetrackd.
+
+groups:
+  - name: facetrackd
+    rules:
+      - alert: FacetrackdDown
+        expr: up{job="facetrackd"} == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: "{{ $labels.instance }} does not answer"}
+      - alert: FacetrackdCameraOffline
+        expr: facetrackd_camera_online == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "Camera {{ $labels.camera }} is offline"}
+      - alert: FacetrackdCameraBlind
+        expr: facetrackd_camera_trouble{cause=~"black|frozen|stalled"}
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "Camera {{ $labels.camera }} is {{ $labels.cause }}"}
+      - alert: FacetrackdDroppingFrames
+        expr: rate(facetrackd_frames_dropped_total[5m]) > 0.05 * rate(facetrackd_frames_total[5m])
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: "The host cannot keep up with camera {{ $labels.camera }}"}
+      - alert: FacetrackdOutputFailing
+        expr: facetrackd_output_failing == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "The output {{ $labels.output }} fails"}
+      - alert: FacetrackdEventsLost
+        expr: increase(facetrackd_output_lost_total[10m]) > 0
+        labels: {severity: critical}
+        annotations: {summary: "The output {{ $labels.output }} has lost events"}
+      - alert: FacetrackdReloadRefused
+        expr: facetrackd_reload_refused == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: "The configuration has a mistake, and the next start will fail"}

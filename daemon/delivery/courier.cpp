@@ -1,0 +1,81 @@
+#include "daemon/delivery/courier.h"
+
+#include <algorithm>
+#include <random>
+#include <utility>
+
+#include "daemon/video/sleep.h"
+
+namespace facetrackd {
+
+void BackOff::pause(Spool& spool, const std::stop_token& stop) {
+  constexpr double kFirstSeconds = 0.25;
+  constexpr int kMostDoublings = 6;
+  std::random_device random;
+  const double jitter = std::uniform_real_distribution(0.75, 1.0)(random);
+  double seconds = jitter * kFirstSeconds * (1 << pauses_);
+  pauses_ = std::min(pauses_ + 1, kMostDoublings);
+  while (seconds > 0 && !stop.stop_requested()) {
+    spool.tend();
+    sleep_unless_stopped(std::chrono::duration<double>(std::min(seconds, 1.0)), stop);
+    seconds -= 1;
+  }
+}
+
+Courier::Courier(const std::string& name, std::shared_ptr<Spool> spool,
+                 std::unique_ptr<Carrier> carrier)
+    : name_(name), shared_(std::make_shared<Shared>(name)) {
+  shared_->spool = std::move(spool);
+  shared_->carrier = std::move(carrier);
+}
+
+Courier::~Courier() {
+  stop_by(Clock::now());
+}
+
+void Courier::start() {
+  if (ended_.valid()) {
+    return;
+  }
+  std::promise<void> ended;
+  ended_ = ended.get_future();
+  thread_ = std::jthread(
+      [shared = shared_, ended = std::move(ended)](const std::stop_token& stop) mutable {
+        for (BackOff back_off; !stop.stop_requested(); back_off.pause(*shared->spool, stop)) {
+          try {
+            shared->carrier->carry(*shared->spool, shared->trouble, stop);
+          } catch (const std::exception& error) {
+            if (!stop.stop_requested()) {
+              shared->trouble.set(error.what());
+            }
+          }
+        }
+        ended.set_value();
+      });
+}
+
+void Courier::stop_by(Clock::time_point deadline) {
+  if (!thread_.joinable()) {
+    return;
+  }
+  request_stop();
+  if (ended_.wait_until(deadline) == std::future_status::ready) {
+    thread_.join();
+  } else {
+    thread_.detach();
+  }
+}
+
+void Courier::accept(const Message& message) {
+  if (const std::optional<std::string> body = shared_->carrier->body_for(message)) {
+    spool()->append(message.camera, *body);
+  }
+}
+
+OutputHealth Courier::health() const {
+  const std::string trouble = shared_->trouble.get();
+  return {name_, spool()->waiting(), spool()->lost(),
+          trouble.empty() ? spool()->trouble() : trouble};
+}
+
+}  // namespace facetrackd

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <chrono>
+#include <future>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <thread>
+
+#include "daemon/delivery/spool.h"
+#include "daemon/outputs/event_sink.h"
+
+namespace facetrackd {
+
+/// The way to one receiver.
+class Carrier {
+ public:
+  virtual ~Carrier() = default;
+
+  /// Called on the bus's thread for every event. Nothing if it is not to be spooled.
+  virtual std::optional<std::string> body_for(const Message& message) = 0;
+
+  /// Delivers and confirms the spool's letters in order, and tends it, until it is stopped.
+  virtual void carry(Spool& spool, Trouble& trouble, const std::stop_token& stop) = 0;
+};
+
+/// The growing pauses between attempts to reach a receiver.
+class BackOff {
+ public:
+  /// Tends the spool meanwhile.
+  void pause(Spool& spool, const std::stop_token& stop);
+
+ private:
+  int pauses_ = 0;
+};
+
+/// An output that spools its events, and has a Carrier deliver them on a thread of its own.
+class Courier final : public EventSink {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  Courier(const std::string& name, std::shared_ptr<Spool> spool, std::unique_ptr<Carrier> carrier);
+  ~Courier() override;
+  Courier(const Courier&) = delete;
+  Courier& operator=(const Courier&) = delete;
+
+  const std::shared_ptr<Spool>& spool() const { return shared_->spool; }
+
+  /// Unless it has started already.
+  void start();
+  void request_stop() { thread_.request_stop(); }
+  /// A thread that is still there then is left behind, since a name look-up cannot be cancelled.
+  void stop_by(Clock::time_point deadline);
+
+  void accept(const Message& message) override;
+
+  OutputHealth health() const;
+
+ private:
+  struct Shared {
+    explicit Shared(const std::string& name) : trouble(name) {}
+
+    std::shared_ptr<Spool> spool;
+    std::unique_ptr<Carrier> carrier;
+    Trouble trouble;
+  };
+
+  const std::string name_;
+  const std::shared_ptr<Shared> shared_;
+  std::future<void> ended_;
+  std::jthread thread_;
+};
+
+}  // namespace facetrackd

@@ -1,0 +1,263 @@
+#include "daemon/delivery/spool.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+
+#include <algorithm>
+#include <charconv>
+#include <fstream>
+#include <set>
+#include <utility>
+
+#include "config/text.h"
+#include "daemon/outputs/private_folder.h"
+
+namespace facetrackd {
+namespace {
+
+namespace fs = std::filesystem;
+using Seconds = std::chrono::duration<double>;
+
+/// It names the format's version.
+constexpr std::string_view kExtension = ".spool1";
+/// A file is deleted whole, so each holds this small a part of the limits.
+constexpr int kSegments = 16;
+constexpr std::size_t kMostLetters = 1'000'000;
+constexpr std::int64_t kMostUnwrittenBytes = 16 << 20;
+constexpr std::chrono::seconds kSyncInterval(1);
+
+struct Line {
+  Spool::Letter letter;
+  std::chrono::system_clock::time_point time;
+};
+
+/// Nothing if it is damaged.
+std::optional<Line> parse(std::string_view text) {
+  const auto take_word = [&] {
+    const std::string_view word = text.substr(0, text.find(' '));
+    text.remove_prefix(std::min(word.size() + 1, text.size()));
+    return word;
+  };
+  const auto take_number = [&] {
+    const std::string_view word = take_word();
+    std::uint64_t number = 0;
+    std::from_chars(word.data(), word.data() + word.size(), number);
+    return number;
+  };
+  constexpr std::uint64_t kLatestMilliseconds = 9'000'000'000'000;
+  const std::uint64_t number = take_number();
+  const std::chrono::milliseconds time(std::min(take_number(), kLatestMilliseconds));
+  const std::string_view camera = take_word();
+  if (number == 0 || !is_name(camera) || !text.starts_with('{') || !text.ends_with("}\n") ||
+      text.find('\0') != std::string_view::npos) {
+    return std::nullopt;
+  }
+  text.remove_suffix(1);
+  return Line{{number, std::string(camera), std::string(text)},
+              std::chrono::system_clock::time_point(time)};
+}
+
+std::error_code write_at(const Descriptor& file, std::int64_t offset, std::string_view bytes) {
+  while (!bytes.empty()) {
+    if (const ssize_t count = pwrite(file.get(), bytes.data(), bytes.size(), offset); count >= 0) {
+      bytes.remove_prefix(count);
+      offset += count;
+    } else if (errno != EINTR) {
+      return last_error();
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Spool::Spool(fs::path folder, const Retention& retention)
+    : folder_(std::move(folder)), trouble_(folder_.string()), retention_(retention) {
+  make_private_folder(folder_);
+  const fs::path cursor = folder_ / "cursor";
+  cursor_ = Descriptor(open(cursor.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, kPrivateFileMode));
+  if (!cursor_) {
+    throw std::system_error(last_error(), "cannot open " + cursor.string());
+  }
+  if (flock(cursor_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw std::runtime_error(
+        fmt::format("{}: another daemon uses this spool; give each its own outputs.spool.folder",
+                    folder_.string()));
+  }
+  std::ifstream(cursor) >> last_number_;
+  const std::uint64_t last_done = last_number_;
+  for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(folder_), {})) {
+    if (path.extension() == kExtension) {
+      load(path, last_done);
+    }
+  }
+  waiting_ = entries_.size();
+}
+
+void Spool::load(const fs::path& path, std::uint64_t last_done) {
+  const auto segment = std::make_shared<Segment>(
+      Segment{path, Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC))});
+  std::ifstream stream(path, std::ios::binary);
+  if (!segment->file || !stream) {
+    throw std::system_error(last_error(), "cannot open " + path.string());
+  }
+  // A last line without its break was cut short, before the event reached any other output.
+  for (std::string text; std::getline(stream, text) && !stream.eof();) {
+    text += '\n';
+    const std::optional<Line> line = parse(text);
+    if (line && line->letter.number > last_number_) {
+      last_number_ = line->letter.number;
+      entries_.push_back({last_number_, line->time, segment->bytes, std::ssize(text), segment});
+      bytes_ += std::ssize(text);
+      ++segment->letters;
+    } else if (!line || line->letter.number > last_done) {
+      ++lost_;
+    }
+    segment->bytes += std::ssize(text);
+  }
+  if (segment->letters == 0 && !stream.bad()) {
+    unlink(path.c_str());
+  }
+}
+
+void Spool::adjust(const Retention& retention) {
+  const std::scoped_lock lock(mutex_);
+  retention_ = retention;
+}
+
+void Spool::append(const std::string& camera, const std::string& body) {
+  const std::scoped_lock lock(mutex_);
+  Entry entry{++last_number_, Clock::now()};
+  const auto time = std::chrono::floor<std::chrono::milliseconds>(entry.time.time_since_epoch());
+  const std::string line = fmt::format("{} {} {} {}\n", entry.number, time.count(), camera, body);
+  entry.bytes = std::ssize(line);
+  const std::error_code error = write(entry, line);
+  trouble_.set(error ? "cannot spool events: " + error.message() : "");
+  if (error) {
+    if (unwritten_bytes_ + entry.bytes > kMostUnwrittenBytes) {
+      ++lost_;
+      return;
+    }
+    unwritten_bytes_ += entry.bytes;
+    entry.unwritten = std::make_unique<std::string>(line);
+  }
+  bytes_ += entry.bytes;
+  entries_.push_back(std::move(entry));
+  waiting_ = entries_.size();
+  enforce_limits();
+  appended_.notify_all();
+}
+
+std::error_code Spool::write(Entry& entry, const std::string& line) {
+  if (!newest_ || newest_->bytes + entry.bytes > retention_.bytes / kSegments ||
+      Seconds(entry.time - newest_->started).count() > retention_.seconds / kSegments) {
+    const fs::path path = folder_ / fmt::format("{:020}{}", entry.number, kExtension);
+    Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, kPrivateFileMode));
+    if (!file) {
+      return last_error();
+    }
+    newest_ = std::make_shared<Segment>(Segment{path, std::move(file), 0, 0, entry.time});
+  }
+  if (const std::error_code error = write_at(newest_->file, newest_->bytes, line)) {
+    if (newest_->letters == 0) {
+      unlink(std::exchange(newest_, nullptr)->path.c_str());
+    } else if (ftruncate(newest_->file.get(), newest_->bytes) != 0) {
+      newest_.reset();  // so that the stump stays its last line
+    }
+    return error;
+  }
+  entry.segment = newest_;
+  entry.offset = newest_->bytes;
+  newest_->bytes += entry.bytes;
+  ++newest_->letters;
+  std::erase_if(unsynced_, [&](const auto& one) { return one.expired() || one.lock() == newest_; });
+  unsynced_.push_back(newest_);
+  return {};
+}
+
+std::optional<Spool::Letter> Spool::next_after(std::uint64_t number) {
+  const std::scoped_lock lock(mutex_);
+  enforce_limits();
+  for (;;) {
+    const auto entry = std::ranges::upper_bound(entries_, number, {}, &Entry::number);
+    if (entry == entries_.end()) {
+      return std::nullopt;
+    }
+    std::string text = entry->unwritten ? *entry->unwritten : std::string(entry->bytes, '\0');
+    if (entry->unwritten ||
+        pread(entry->segment->file.get(), text.data(), text.size(), entry->offset) > 0) {
+      if (std::optional<Line> line = parse(text); line && line->letter.number == entry->number) {
+        return std::move(line->letter);
+      }
+    }
+    if (entry != entries_.begin()) {
+      return std::nullopt;  // until those before it are confirmed
+    }
+    drop_through(entry->number, true);
+  }
+}
+
+void Spool::await_letter(std::chrono::milliseconds patience, const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  appended_.wait_for(lock, stop, patience, [&] { return !entries_.empty(); });
+}
+
+void Spool::confirm(std::uint64_t number) {
+  const std::scoped_lock lock(mutex_);
+  drop_through(number, false);
+}
+
+void Spool::give_up(std::uint64_t number) {
+  const std::scoped_lock lock(mutex_);
+  drop_through(number, true);
+}
+
+void Spool::drop_through(std::uint64_t number, bool is_loss) {
+  if (entries_.empty() || entries_.front().number > number) {
+    return;
+  }
+  // Should this fail, a restart only delivers them again.
+  write_at(cursor_, 0, fmt::format("{:020}\n", number));
+  for (; !entries_.empty() && entries_.front().number <= number; entries_.pop_front()) {
+    const Entry& entry = entries_.front();
+    lost_ += is_loss ? 1 : 0;
+    bytes_ -= entry.bytes;
+    if (entry.unwritten) {
+      unwritten_bytes_ -= entry.bytes;
+    } else if (--entry.segment->letters == 0) {
+      unlink(entry.segment->path.c_str());
+      newest_ = newest_ == entry.segment ? nullptr : newest_;
+    }
+  }
+  waiting_ = entries_.size();
+}
+
+void Spool::enforce_limits() {
+  const Clock::time_point now = Clock::now();
+  // The oldest file also holds letters that are done with.
+  const std::int64_t room = retention_.bytes - retention_.bytes / kSegments;
+  while (!entries_.empty() && (bytes_ > room || entries_.size() > kMostLetters ||
+                               Seconds(now - entries_.front().time).count() > retention_.seconds)) {
+    drop_through(entries_.front().number, true);
+  }
+}
+
+void Spool::tend() {
+  std::unique_lock lock(mutex_);
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_sync_) {
+    return;
+  }
+  next_sync_ = now + kSyncInterval;
+  enforce_limits();
+  const std::vector<std::weak_ptr<Segment>> segments = std::exchange(unsynced_, {});
+  lock.unlock();
+  for (const std::weak_ptr<Segment>& weak : segments) {
+    if (const std::shared_ptr<Segment> segment = weak.lock()) {
+      fdatasync(segment->file.get());
+    }
+  }
+}
+
+}  // namespace facetrackd

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "config/output_settings.h"
+#include "daemon/outputs/descriptor.h"
+#include "daemon/outputs/trouble.h"
+
+namespace facetrackd {
+
+/// One output's queue on disk, which outlasts the daemon. Past its limits the oldest letters are
+/// lost. While the disk is full, some wait in memory. Thread-safe.
+class Spool {
+ public:
+  struct Letter {
+    std::uint64_t number = 0;  ///< from 1, rising
+    std::string camera;
+    std::string body;  ///< a JSON object on one line
+  };
+
+  /// Throws std::runtime_error if the folder cannot be used, or another Spool has it.
+  Spool(std::filesystem::path folder, const Retention& retention);
+
+  const std::filesystem::path& folder() const { return folder_; }
+  void adjust(const Retention& retention);
+
+  void append(const std::string& camera, const std::string& body);
+
+  /// The oldest letter with a higher number. It stays until it is confirmed.
+  std::optional<Letter> next_after(std::uint64_t number);
+  /// Returns early once any letter waits.
+  void await_letter(std::chrono::milliseconds patience, const std::stop_token& stop);
+
+  /// That one and all before it have been delivered.
+  void confirm(std::uint64_t number);
+  /// Likewise, but they never will be.
+  void give_up(std::uint64_t number);
+
+  /// Drops what is too old, and has the disk keep the rest. Call it at least once a second.
+  void tend();
+
+  // These never wait for the disk.
+  std::size_t waiting() const { return waiting_; }
+  std::size_t lost() const { return lost_; }
+  std::string trouble() const { return trouble_.get(); }
+
+ private:
+  using Clock = std::chrono::system_clock;
+
+  /// A file of lines: a letter's number, its time in Unix milliseconds, its camera and its body.
+  struct Segment {
+    std::filesystem::path path;
+    Descriptor file;
+    std::int64_t bytes = 0;
+    std::size_t letters = 0;  ///< that still wait
+    Clock::time_point started;
+  };
+
+  struct Entry {
+    std::uint64_t number = 0;
+    Clock::time_point time;
+    std::int64_t offset = 0;
+    std::int64_t bytes = 0;
+    std::shared_ptr<Segment> segment;
+    std::unique_ptr<std::string> unwritten;  ///< in place of a segment
+  };
+
+  void load(const std::filesystem::path& path, std::uint64_t last_done);
+  std::error_code write(Entry& entry, const std::string& line);
+  void drop_through(std::uint64_t number, bool is_loss);
+  void enforce_limits();
+
+  const std::filesystem::path folder_;
+  Descriptor cursor_;  ///< holds the last number that is done with, and the folder's lock
+  Trouble trouble_;
+  std::atomic<std::size_t> waiting_ = 0;
+  std::atomic<std::size_t> lost_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable_any appended_;
+  Retention retention_;
+  std::deque<Entry> entries_;
+  std::uint64_t last_number_ = 0;
+  std::int64_t bytes_ = 0;
+  std::int64_t unwritten_bytes_ = 0;
+  std::shared_ptr<Segment> newest_;
+  std::vector<std::weak_ptr<Segment>> unsynced_;
+  std::chrono::steady_clock::time_point next_sync_;
+};
+
+}  // namespace facetrackd

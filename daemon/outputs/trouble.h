@@ -1,0 +1,28 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <utility>
+
+namespace facetrackd {
+
+/// What is wrong with an output. The log hears when that starts, changes and ends. Thread-safe.
+class Trouble {
+ public:
+  explicit Trouble(std::string output) : output_(std::move(output)) {}
+
+  /// Empty when all is well.
+  void set(const std::string& cause);
+
+  std::string get() const {
+    const std::scoped_lock lock(mutex_);
+    return cause_;
+  }
+
+ private:
+  const std::string output_;
+  mutable std::mutex mutex_;
+  std::string cause_;
+};
+
+}  // namespace facetrackd

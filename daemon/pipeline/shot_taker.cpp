@@ -1,0 +1,67 @@
+#include "daemon/pipeline/shot_taker.h"
+
+#include <utility>
+
+#include "tracking/shot_quality.h"
+
+namespace facetrackd {
+namespace {
+
+constexpr double kSecondsToEarlyShot = 0.5;
+/// Between poses that promise no more than an earlier one, and so can win only by sharpness.
+constexpr double kSecondsBetweenPoses = 0.5;
+
+}  // namespace
+
+ShotTaker::ShotTaker(const CameraSettings& camera, WhenFull when_full, Darkroom& darkroom)
+    : camera_(camera.name),
+      is_allowed_(camera.allows_shots),
+      when_full_(when_full),
+      darkroom_(darkroom) {}
+
+bool ShotTaker::wants_pictures() const {
+  // A file is read ahead, and must give the same shots on every run.
+  return is_allowed_ && darkroom_.is_open() && (may_have_faces_ || when_full_ == WhenFull::kWait);
+}
+
+std::vector<DueShot> ShotTaker::follow(const FrameStamp& stamp, const VideoFrame& picture,
+                                       const TrackUpdate& update) {
+  std::vector<DueShot> due;
+  may_have_faces_ = !update.possible.empty();
+  if (!wants_pictures() || picture.size().area() == 0) {
+    return due;
+  }
+  const double time = stamp.stream_time;
+  for (const TrackedFace& face : update.visible) {
+    Sitter& sitter = sitters_[face.id];
+    const bool is_new = !sitter.roll;
+    if (is_new) {
+      sitter = {darkroom_.new_roll(camera_, when_full_), time};
+    }
+    const double promise = shot_promise(face.box.width, face.score);
+    const bool is_worth_a_look =
+        promise > sitter.best_promise || time - sitter.posed_at >= kSecondsBetweenPoses;
+    if (is_new || (face.score > 0 && !face.is_static && is_worth_a_look)) {
+      darkroom_.consider(sitter.roll, {picture, stamp.number, face.box, promise});
+      sitter.posed_at = time;
+      sitter.best_promise = std::max(sitter.best_promise, promise);
+    }
+    if (time - sitter.since >= kSecondsToEarlyShot && !std::exchange(sitter.has_early_shot, true)) {
+      due.push_back({face, false, darkroom_.develop(sitter.roll)});
+    }
+  }
+  return due;
+}
+
+std::vector<DueShot> ShotTaker::end(const TrackedFace& face) {
+  std::vector<DueShot> due;
+  if (const auto entry = sitters_.extract(face.id)) {
+    if (!entry.mapped().has_early_shot) {
+      due.push_back({face, false, darkroom_.develop(entry.mapped().roll)});
+    }
+    due.push_back({face, true, darkroom_.develop(entry.mapped().roll)});
+  }
+  return due;
+}
+
+}  // namespace facetrackd

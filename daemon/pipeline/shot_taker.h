@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <vector>
+
+#include "config/settings.h"
+#include "daemon/pipeline/camera_listener.h"
+#include "daemon/pipeline/darkroom.h"
+
+namespace facetrackd {
+
+struct DueShot {
+  TrackedFace face;
+  bool is_final = false;
+  ComingShot shot;
+};
+
+/// Chooses which frames of one camera's tracks the darkroom compares, and when their shots are due.
+class ShotTaker {
+ public:
+  /// The darkroom must outlive this.
+  ShotTaker(const CameraSettings& camera, WhenFull when_full, Darkroom& darkroom);
+
+  /// As CameraListener's.
+  bool wants_pictures() const;
+
+  std::vector<DueShot> follow(const FrameStamp& stamp, const VideoFrame& picture,
+                              const TrackUpdate& update);
+  std::vector<DueShot> end(const TrackedFace& face);
+
+ private:
+  struct Sitter {
+    std::shared_ptr<Darkroom::Roll> roll;
+    double since = 0;
+    double posed_at = 0;
+    double best_promise = 0;
+    bool has_early_shot = false;
+  };
+
+  const std::string camera_;
+  const bool is_allowed_;
+  const WhenFull when_full_;
+  Darkroom& darkroom_;
+  std::atomic<bool> may_have_faces_ = false;
+  std::map<int, Sitter> sitters_;
+};
+
+}  // namespace facetrackd

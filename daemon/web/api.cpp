@@ -1,0 +1,169 @@
+#include "daemon/web/api.h"
+
+#include <algorithm>
+#include <fstream>
+#include <iterator>
+#include <utility>
+
+#include "daemon/web/access.h"
+#include "daemon/web/metrics.h"
+#include "daemon/web/page_files.h"
+
+namespace facetrackd::web {
+namespace {
+
+constexpr std::string_view kCameras = "/api/v1/cameras/";
+constexpr std::string_view kShots = "/api/v1/shots/";
+constexpr std::string_view kSession = "/api/v1/session";
+constexpr std::string_view kJpeg = ".jpg";
+/// As the unit's WatchdogSec.
+constexpr double kSecondsOfHanging = 30;
+
+std::string type_of(std::string_view name) {
+  const Fields types{{"html", "text/html; charset=utf-8"},
+                     {"css", "text/css; charset=utf-8"},
+                     {"js", "text/javascript; charset=utf-8"},
+                     {"svg", "image/svg+xml"},
+                     {"yaml", "application/yaml"}};
+  return types.at(std::string(name.substr(name.rfind('.') + 1)));
+}
+
+/// They are the same for every daemon, and so no secret.
+std::optional<Reply> page_file(std::string_view path) {
+  const std::string_view name = path == "/" ? "index.html" : path.substr(path.find('/') + 1);
+  const std::span<const PageFile> files = page_files();
+  const auto file = std::ranges::find(files, name, &PageFile::name);
+  if (file == files.end()) {
+    return std::nullopt;
+  }
+  return Reply{.type = type_of(name), .body = std::string(file->text)};
+}
+
+Reply demand_for_token(const Request& request) {
+  Reply reply = Refusal(401, "this needs the token, as Bearer or as a Basic password").reply();
+  // Players wait to be asked for Basic. A browser would then cover our page with its own form.
+  const bool is_from_page = request.path == "/" || request.headers.contains("x-requested-with");
+  reply.headers["WWW-Authenticate"] = is_from_page ? "Bearer" : R"(Basic realm="facetrackd")";
+  return reply;
+}
+
+}  // namespace
+
+Api::Api(std::shared_ptr<const CameraBoard> board, std::function<ServiceStatus()> status)
+    : board_(std::move(board)), status_(std::move(status)), views_(board_) {}
+
+void Api::configure(const HttpSettings& settings, std::shared_ptr<const ShotStore> shots) {
+  Setup next{settings, std::move(shots)};
+  const std::scoped_lock lock(mutex_);
+  std::swap(setup_, next);
+}
+
+Api::Setup Api::setup() const {
+  const std::scoped_lock lock(mutex_);
+  return setup_;
+}
+
+void Api::attend(Connection& client) {
+  converse(client, [&](const Request& request) { return answer(request, client); });
+}
+
+Reply Api::answer(const Request& request, const Connection& client) {
+  const HttpSettings settings = setup().http;
+  check_host_and_origin(request, settings);
+  const bool logs_in = request.path == kSession;
+  if (logs_in ? request.method != "POST" : request.method != "GET" && request.method != "HEAD") {
+    Reply reply = Refusal(405, "this method is not allowed here").reply();
+    reply.headers["Allow"] = logs_in ? "POST" : "GET, HEAD";
+    return reply;
+  }
+  if (request.path == "/healthz") {
+    return health();
+  }
+  const bool is_known = is_authorised(request, settings);
+  if (std::optional<Reply> file = page_file(request.path)) {
+    if (request.path == "/" && !is_known) {  // the page then asks for the token
+      file->status = 401;
+      file->headers = demand_for_token(request).headers;
+    }
+    return *std::move(file);
+  }
+  if (!is_known) {
+    return demand_for_token(request);
+  }
+  if (logs_in) {
+    return {.body = "{}", .headers = {{"Set-Cookie", session_cookie(request, settings)}}};
+  }
+  return answer_authorised(request, client);
+}
+
+Reply Api::answer_authorised(const Request& request, const Connection& client) {
+  const std::string_view path = request.path;
+  if (path == "/metrics") {
+    return {.type = "text/plain; version=0.0.4", .body = metrics_text(status_())};
+  }
+  if (path == "/api/v1/cameras") {
+    return {.body = status_json(status_())};
+  }
+  if (path == "/api/v1/events") {
+    return seated(feed_->stream_for(request));
+  }
+  if (path.starts_with(kCameras)) {
+    return about_camera(path.substr(kCameras.size()), request, client);
+  }
+  if (path.starts_with(kShots) && path.ends_with(kJpeg)) {
+    return shot(path.substr(kShots.size(), path.size() - kShots.size() - kJpeg.size()));
+  }
+  throw Refusal(404, "there is no such route; /openapi.yaml lists them");
+}
+
+Reply Api::health() const {
+  if (status_().longest_work > kSecondsOfHanging) {
+    return {.status = 503, .body = R"({"status":"hung"})"};
+  }
+  return {.body = R"({"status":"ok"})"};
+}
+
+Reply Api::about_camera(std::string_view path, const Request& request, const Connection& client) {
+  const std::string_view name = path.substr(0, path.find('/'));
+  const std::string_view leaf = path.substr(name.size());
+  const std::shared_ptr<const BoardCamera> camera = board_->find(name);
+  if (!camera) {
+    throw Refusal(404, "there is no such camera");
+  }
+  if (leaf == "/tracks") {
+    return {.body = tracks_json(*camera)};
+  }
+  if (leaf == "/counts") {
+    return {.body = counts_json(*camera)};
+  }
+  if (leaf == "/frame.jpg") {
+    return views_.still(*camera, request, client);
+  }
+  if (leaf == "/live.mjpeg") {
+    return seated(views_.video(*camera, request));
+  }
+  throw Refusal(404, "a camera has /tracks, /counts, /frame.jpg and /live.mjpeg");
+}
+
+Reply Api::shot(std::string_view id) const {
+  const std::shared_ptr<const ShotStore> shots = setup().shots;
+  const std::filesystem::path path = shots ? shots->path_of(id) : "";
+  std::ifstream file(path, std::ios::binary);
+  if (!file) {
+    throw Refusal(404, "there is no such shot, or no longer");
+  }
+  if (const auto camera = board_->find(path.parent_path().filename().native());
+      camera && camera->settings.pictures != Pictures::kClear && !camera->settings.allows_shots) {
+    throw Refusal(403, "this camera's privacy allows no best shots");
+  }
+  return {.type = "image/jpeg", .body = {std::istreambuf_iterator<char>(file), {}}};
+}
+
+Reply Api::seated(Reply reply) {
+  reply.stream = [seat = streams_.take(), stream = std::move(reply.stream)](Connection& client) {
+    stream(client);
+  };
+  return reply;
+}
+
+}  // namespace facetrackd::web

@@ -1,0 +1,115 @@
+#include "daemon/web/metrics.h"
+
+#include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
+
+#include <algorithm>
+#include <limits>
+
+namespace facetrackd::web {
+namespace {
+
+using prometheus::ClientMetric;
+using prometheus::MetricType;
+using Labels = std::vector<ClientMetric::Label>;
+
+class Sheet {
+ public:
+  /// A name that ends in _total is a counter's, and any other a gauge's.
+  template <typename Number>
+  void add(std::string_view name, std::string_view help, const Labels& labels, Number value) {
+    const bool counts = name.ends_with("_total");
+    ClientMetric& metric =
+        new_metric(name, help, counts ? MetricType::Counter : MetricType::Gauge, labels);
+    metric.counter.value = metric.gauge.value = static_cast<double>(value);
+  }
+
+  ClientMetric& new_metric(std::string_view name, std::string_view help, MetricType type,
+                           const Labels& labels) {
+    const std::string full_name = "facetrackd_" + std::string(name);
+    auto family = std::ranges::find(families_, full_name, &prometheus::MetricFamily::name);
+    if (family == families_.end()) {
+      family = families_.insert(family, {full_name, std::string(help), type, {}});
+    }
+    ClientMetric& metric = family->metric.emplace_back();
+    metric.label = labels;
+    return metric;
+  }
+
+  std::string text() const { return prometheus::TextSerializer().Serialize(families_); }
+
+ private:
+  std::vector<prometheus::MetricFamily> families_;
+};
+
+void add_latencies(Sheet& sheet, const Labels& camera, const CameraHealth& health) {
+  ClientMetric::Histogram& histogram =
+      sheet
+          .new_metric("frame_latency_seconds", "From a frame's arrival to its tracks.",
+                      MetricType::Histogram, camera)
+          .histogram;
+  histogram.sample_sum = health.latency_sum;
+  for (std::size_t index = 0; index < health.latencies.size(); ++index) {
+    histogram.sample_count += health.latencies[index];
+    histogram.bucket.push_back(
+        {histogram.sample_count, index < kLatencyBounds.size()
+                                     ? kLatencyBounds[index]
+                                     : std::numeric_limits<double>::infinity()});
+  }
+}
+
+void add_counts(Sheet& sheet, const ClientMetric::Label& camera, const Counts& counts) {
+  sheet.add("faces", "Tracks that live and are not static.", {camera}, counts.present);
+  for (const ZoneCount& zone : counts.zones) {
+    const Labels labels{camera, {"zone", zone.zone.name}};
+    sheet.add("zone_faces", "Faces in the zone.", labels, zone.inside());
+    sheet.add("zone_entries_total", "Faces that entered the zone.", labels, zone.entered);
+    sheet.add("zone_exits_total", "Faces that left the zone.", labels, zone.left);
+    sheet.add("zone_dwell_seconds_total", "How long those that left stayed.", labels, zone.dwell);
+  }
+  for (const auto& [line, in, out] : counts.lines) {
+    for (const auto& [direction, count] : {std::pair("in", in), std::pair("out", out)}) {
+      sheet.add("line_crossings_total", "Faces that crossed the line.",
+                {camera, {"line", line.name}, {"direction", direction}}, count);
+    }
+  }
+}
+
+void add_camera(Sheet& sheet, const BoardCamera& camera) {
+  const CameraHealth health = camera.monitor->health();
+  const ClientMetric::Label name{"camera", camera.settings.name};
+  sheet.add("camera_online", "Whether the camera is connected.", {name},
+            health.state == CameraState::kOnline);
+  if (!health.cause.empty()) {
+    sheet.add("camera_trouble", "Present while something is wrong with the camera.",
+              {name, {"cause", health.cause}}, 1);
+  }
+  sheet.add("frames_total", "Frames that were tracked.", {name}, health.frames);
+  sheet.add("frames_dropped_total", "Frames that were dropped.", {name}, health.dropped);
+  sheet.add("scans_total", "Frames that were scanned for faces.", {name}, health.scans);
+  sheet.add("tracks_total", "Tracks that started.", {name}, health.tracks);
+  add_latencies(sheet, {name}, health);
+  add_counts(sheet, name, camera.counter->counts());
+}
+
+}  // namespace
+
+std::string metrics_text(const ServiceStatus& status) {
+  Sheet sheet;
+  sheet.add("info", "The daemon's version and back end.",
+            {{"version", FACETRACKD_VERSION}, {"backend", status.backend}}, 1);
+  sheet.add("uptime_seconds", "Time since the daemon started.", {}, status.uptime);
+  sheet.add("reload_refused", "Whether the last reload was refused.", {}, !status.refusal.empty());
+  for (const auto& camera : status.cameras) {
+    add_camera(sheet, *camera);
+  }
+  for (const OutputHealth& output : status.outputs) {
+    const Labels labels{{"output", output.name}};
+    sheet.add("output_failing", "Whether the output fails.", labels, !output.trouble.empty());
+    sheet.add("output_waiting", "Events or shots in its queue.", labels, output.waiting);
+    sheet.add("output_lost_total", "Events or shots that it lost.", labels, output.lost);
+  }
+  return sheet.text();
+}
+
+}  // namespace facetrackd::web

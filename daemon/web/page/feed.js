@@ -1,0 +1,87 @@
+// The latest events, each beside its track's best shot.
+
+import { byId, element, inWords } from "./common.js";
+
+const MOST_ROWS = 60;
+const MOST_SHOTS = 1000;
+/** A busy site has more events than anyone can read, so they are shown in batches. */
+const SHOWING_INTERVAL = 300;
+
+const seconds = (time) => `${time < 10 ? time.toFixed(1) : Math.round(time)} s`;
+
+/** A sign and a sentence for each type. */
+const WORDS = {
+  track_started: (event) => ["+", `Face ${event.track} appeared`],
+  track_ended: (event) => ["−", `Face ${event.track} is gone after ${seconds(event.duration)}`],
+  track_static: (event) => ["□", `Face ${event.track} ${event.static ? "is a fixture" : "moves again"}`],
+  zone_entered: (event) => ["→", `Face ${event.track} entered ${event.zone}`],
+  zone_left: (event) => ["←", `Face ${event.track} left ${event.zone} after ${seconds(event.dwell)}`],
+  line_crossed: (event) => ["↔", `Face ${event.track} crossed ${event.line}: ${event.direction}`],
+  camera_online: () => ["●", "Camera online"],
+  camera_offline: (event) => ["●", `Camera offline: ${inWords(event.reason)}`],
+};
+
+const feed = byId("feed");
+const shots = new Map();
+let titles = new Map();
+let unshown = [];
+let source = null;
+let lastId = "";
+
+function rowFor(event) {
+  const [sign, sentence] = WORDS[event.event_type](event);
+  const row = element("li", "", event.event_type);
+  row.track = event.track_uid;
+  row.append(
+    element("a", sign, "portrait"),
+    element("span", sentence, "what"),
+    element("span", titles.get(event.camera) ?? event.camera, "title"),
+    element("time", new Date(event.time).toLocaleTimeString()));
+  return row;
+}
+
+function showBatch() {
+  for (const event of unshown) feed.prepend(rowFor(event));
+  unshown = [];
+  while (feed.children.length > MOST_ROWS) feed.lastElementChild.remove();
+  for (const row of feed.children) {
+    const url = shots.get(row.track);
+    const portrait = row.firstElementChild;
+    if (url && portrait.getAttribute("href") !== url) {
+      const image = Object.assign(new Image(), { loading: "lazy", alt: "Best shot", src: url });
+      image.addEventListener("error", () => image.remove());
+      Object.assign(portrait, { href: url, target: "_blank" }).replaceChildren(image);
+    }
+  }
+}
+
+function hear(message) {
+  const event = JSON.parse(message.data);
+  lastId = event.id;
+  if (event.event_type === "best_shot") {
+    shots.set(event.track_uid, `.${event.url}`);
+    if (shots.size > MOST_SHOTS) shots.delete(shots.keys().next().value);
+  } else if (unshown.push(event) > MOST_ROWS) {
+    unshown.shift();
+  }
+}
+
+export function stopFeed() {
+  source?.close();
+  source = null;
+}
+
+/** Call it whenever the daemon has answered. */
+export function keepFeed(cameras) {
+  titles = new Map(cameras.map(({ name, title }) => [name, title]));
+  if (source || document.hidden) return;
+  const query = new URLSearchParams(lastId ? { last_event_id: lastId } : { recent: 2 * MOST_ROWS });
+  query.set("event_types", [...Object.keys(WORDS), "best_shot"]);
+  source = new EventSource(`api/v1/events?${query}`);
+  source.addEventListener("message", hear);
+  source.addEventListener("error", stopFeed);
+}
+
+// Tabs share the six connections, so one that is not seen gives its own up.
+document.addEventListener("visibilitychange", () => document.hidden && stopFeed());
+setInterval(showBatch, SHOWING_INTERVAL);

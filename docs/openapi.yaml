@@ -1,0 +1,251 @@
+openapi: 3.1.0
+info:
+  title: facetrackd
+  version: "1"
+  description: >-
+    Later releases may add routes, fields and words. Every route also answers HEAD where it answers
+    GET. Any may answer 403 for a foreign Host or Origin, and 413 or 431 for a large request.
+  license: {name: Apache-2.0, identifier: Apache-2.0}
+security: [{bearer: []}, {basic: []}, {}]
+paths:
+  /:
+    get:
+      summary: The page. Without the token its status is 401, and it shows a form for that.
+      responses:
+        "200": {description: The page, content: {text/html: {}}}
+        "401": {description: The page, content: {text/html: {}}}
+  /openapi.yaml:
+    get:
+      summary: This description
+      security: []
+      responses:
+        "200": {description: This description, content: {application/yaml: {}}}
+  /healthz:
+    get:
+      summary: Whether the daemon works. A dead camera or receiver does not count.
+      security: []
+      responses:
+        "200":
+          description: It works.
+          content:
+            application/json:
+              schema: {type: object, required: [status], properties: {status: {const: ok}}}
+        "503": {description: "An upload, a scan or a batch has hung for 30 s."}
+  /metrics:
+    get:
+      summary: Metrics for Prometheus
+      responses:
+        "200": {description: The text format 0.0.4, content: {text/plain: {}}}
+        "401": {$ref: "#/components/responses/error"}
+  /api/v1/session:
+    post:
+      summary: Sets a cookie that stands for the token, for the page. Browsers keep it for 30 days.
+      responses:
+        "200": {description: The cookie is set., content: {application/json: {schema: {type: object}}}}
+        "401": {$ref: "#/components/responses/error"}
+  /api/v1/cameras:
+    get:
+      summary: The daemon, its cameras and its outputs, as `facetrackd status --json` prints them
+      responses:
+        "200":
+          description: The status
+          content: {application/json: {schema: {$ref: "#/components/schemas/status"}}}
+        "401": {$ref: "#/components/responses/error"}
+  /api/v1/cameras/{camera}/tracks:
+    parameters: [{$ref: "#/components/parameters/camera"}]
+    get:
+      summary: The faces that are seen in the latest frame
+      responses:
+        "200":
+          description: The tracks
+          content: {application/json: {schema: {$ref: "#/components/schemas/tracks"}}}
+        "401": {$ref: "#/components/responses/error"}
+        "404": {$ref: "#/components/responses/error"}
+  /api/v1/cameras/{camera}/counts:
+    parameters: [{$ref: "#/components/parameters/camera"}]
+    get:
+      summary: Counts of the moment, and totals since the daemon started
+      responses:
+        "200":
+          description: The counts
+          content: {application/json: {schema: {$ref: "#/components/schemas/counts"}}}
+        "401": {$ref: "#/components/responses/error"}
+        "404": {$ref: "#/components/responses/error"}
+  /api/v1/cameras/{camera}/frame.jpg:
+    parameters:
+      - $ref: "#/components/parameters/camera"
+      - $ref: "#/components/parameters/width"
+      - $ref: "#/components/parameters/overlay"
+      - $ref: "#/components/parameters/heading"
+    get:
+      summary: The latest frame. 403 if the camera's pictures are none, and 503 while it gives none.
+      responses:
+        "200": {description: The picture, content: {image/jpeg: {}}}
+        "400": {$ref: "#/components/responses/error"}
+        "401": {$ref: "#/components/responses/error"}
+        "403": {$ref: "#/components/responses/error"}
+        "404": {$ref: "#/components/responses/error"}
+        "503": {$ref: "#/components/responses/error"}
+  /api/v1/cameras/{camera}/live.mjpeg:
+    parameters:
+      - $ref: "#/components/parameters/camera"
+      - $ref: "#/components/parameters/width"
+      - $ref: "#/components/parameters/overlay"
+      - $ref: "#/components/parameters/heading"
+      - name: fps
+        in: query
+        description: The most frames a second
+        schema: {type: integer, minimum: 1, maximum: 60, default: 10}
+    get:
+      summary: Live video. While the camera is offline, a picture that says so comes each second.
+      responses:
+        "200": {description: JPEG after JPEG, content: {multipart/x-mixed-replace: {}}}
+        "400": {$ref: "#/components/responses/error"}
+        "401": {$ref: "#/components/responses/error"}
+        "403": {$ref: "#/components/responses/error"}
+        "404": {$ref: "#/components/responses/error"}
+        "503": {$ref: "#/components/responses/error"}
+  /api/v1/shots/{shot}.jpg:
+    parameters: [{name: shot, in: path, required: true, schema: {type: string}}]
+    get:
+      summary: A best shot, by the url of its event. 403 once its camera's privacy forbids shots.
+      responses:
+        "200": {description: The picture, content: {image/jpeg: {}}}
+        "401": {$ref: "#/components/responses/error"}
+        "403": {$ref: "#/components/responses/error"}
+        "404": {$ref: "#/components/responses/error"}
+  /api/v1/events:
+    get:
+      summary: Server-sent events, each with an event's id as its id and its JSON as its data
+      description: >-
+        The last 10,000 events are kept in memory. If the id to resume from is not among them, or
+        the client falls further behind, an event named gap comes, and then all that are kept.
+      parameters:
+        - {name: Last-Event-ID, in: header, description: Resume after it, schema: {type: string}}
+        - {name: last_event_id, in: query, description: The same, schema: {type: string}}
+        - name: recent
+          in: query
+          description: Without an id, start so many events back
+          schema: {type: integer, minimum: 0, maximum: 10000, default: 0}
+        - {name: cameras, in: query, description: "Only these, with commas", schema: {type: string}}
+        - {name: event_types, in: query, description: Likewise, schema: {type: string}}
+      responses:
+        "200": {description: The stream, content: {text/event-stream: {}}}
+        "400": {$ref: "#/components/responses/error"}
+        "401": {$ref: "#/components/responses/error"}
+        "503": {$ref: "#/components/responses/error"}
+components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer}
+    basic: {type: http, scheme: basic, description: The token is the password of any user.}
+  parameters:
+    camera: {name: camera, in: path, required: true, schema: {type: string}}
+    width:
+      name: width
+      in: query
+      description: A wider frame is scaled down to this.
+      schema: {type: integer, minimum: 16, maximum: 16384}
+    overlay:
+      name: overlay
+      in: query
+      description: 0 leaves out the boxes, shapes and heading. Pixelated faces stay so.
+      schema: {type: integer, enum: [0, 1], default: 1}
+    heading:
+      name: heading
+      in: query
+      description: 0 leaves out the title and the frame rate.
+      schema: {type: integer, enum: [0, 1], default: 1}
+  responses:
+    error:
+      description: The cause, in words
+      content:
+        application/json:
+          schema: {type: object, required: [error], properties: {error: {type: string}}}
+  schemas:
+    size: {description: Width and height, type: array, items: {type: integer}, minItems: 2, maxItems: 2}
+    points:
+      description: Each is x and y, from 0 to 1.
+      type: array
+      items: {type: array, items: {type: number}, minItems: 2, maxItems: 2}
+    status:
+      type: object
+      required: [instance, backend, uptime, reload_refused, cameras, outputs]
+      properties:
+        instance: {type: string}
+        backend: {type: string}
+        uptime: {type: number, description: Seconds}
+        reload_refused: {type: string, description: "Why the last reload was refused, or empty"}
+        cameras: {type: array, items: {$ref: "#/components/schemas/camera"}}
+        outputs:
+          type: array
+          items:
+            type: object
+            required: [name, waiting, lost, trouble]
+            properties:
+              name: {type: string, description: "events, shots, mqtt or webhook-NAME"}
+              waiting: {type: integer}
+              lost: {type: integer}
+              trouble: {type: string, description: Empty while it works}
+    camera:
+      type: object
+      required: [name, title, source, state, cause, detail, frame_size, decoder, frame_rate,
+                 latency_ms, frames, dropped, scans, faces, pictures, counts]
+      properties:
+        name: {type: string}
+        title: {type: string}
+        source: {type: string, description: Without its secrets}
+        state: {enum: [connecting, online, offline]}
+        cause: {type: string, description: "A word for what is wrong, or empty"}
+        detail: {type: string, description: The same for people}
+        frame_size: {$ref: "#/components/schemas/size"}
+        decoder: {enum: [nvdec, software]}
+        frame_rate: {type: number}
+        latency_ms: {type: number}
+        frames: {type: integer}
+        dropped: {type: integer}
+        scans: {type: integer}
+        faces: {type: integer, description: Seen in the latest frame and not static}
+        pictures: {enum: [clear, pixelate, none]}
+        counts: {$ref: "#/components/schemas/counts"}
+    tracks:
+      type: object
+      required: [frame, stream_time, frame_size, tracks]
+      properties:
+        frame: {type: integer}
+        stream_time: {type: number}
+        frame_size: {$ref: "#/components/schemas/size"}
+        tracks:
+          type: array
+          items:
+            type: object
+            required: [track, box, static]
+            properties:
+              track: {type: integer}
+              box: {type: array, items: {type: integer}, minItems: 4, maxItems: 4}
+              static: {type: boolean}
+    counts:
+      type: object
+      required: [count, tracks, zones, lines]
+      properties:
+        count: {type: integer, description: Tracks that live and are not static}
+        tracks: {type: integer, description: Tracks that have started}
+        zones:
+          type: object
+          additionalProperties:
+            type: object
+            required: [count, entered, left, dwell, points]
+            properties:
+              count: {type: integer}
+              entered: {type: integer}
+              left: {type: integer}
+              dwell: {type: number, description: The seconds of all who have left}
+              points: {$ref: "#/components/schemas/points"}
+        lines:
+          type: object
+          additionalProperties:
+            type: object
+            required: [in, out, points]
+            properties:
+              in: {type: integer}
+              out: {type: integer}
+              points: {$ref: "#/components/schemas/points"}

@@ -1,0 +1,1 @@
+facetrackd_test(delivery SOURCES spool_test.cpp LIBRARIES facetrackd::delivery)

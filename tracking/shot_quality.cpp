@@ -1,0 +1,67 @@
+#include "tracking/shot_quality.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+
+namespace facetrackd {
+namespace {
+
+// Each is worth half of the best there can be.
+constexpr double kFairWidth = 80;
+constexpr double kFairScore = 10;
+
+/// Averaging down to this also keeps a sensor's noise from passing for detail.
+constexpr int kMostCells = 64;
+constexpr int kCoarseStep = 3;
+
+Image<int> averaged(GreyView face) {
+  constexpr int kFraction = 16;
+  const Size size{std::min(face.size.width, kMostCells), std::min(face.size.height, kMostCells)};
+  Image<int> cells(size);
+  for (int row = 0; row < size.height; ++row) {
+    const int top = row * face.size.height / size.height;
+    const int bottom = (row + 1) * face.size.height / size.height;
+    for (int column = 0; column < size.width; ++column) {
+      const int left = column * face.size.width / size.width;
+      const int right = (column + 1) * face.size.width / size.width;
+      int sum = 0;
+      for (int y = top; y < bottom; ++y) {
+        sum = std::accumulate(face.row(y) + left, face.row(y) + right, sum);
+      }
+      cells.at(column, row) = kFraction * sum / ((bottom - top) * (right - left));
+    }
+  }
+  return cells;
+}
+
+double curvature(const Image<int>& cells, int step_x, int step_y) {
+  double sum = 0;
+  for (int y = kCoarseStep; y < cells.size().height - kCoarseStep; ++y) {
+    for (int x = kCoarseStep; x < cells.size().width - kCoarseStep; ++x) {
+      sum += std::abs(2 * cells.at(x, y) - cells.at(x - step_x, y - step_y) -
+                      cells.at(x + step_x, y + step_y));
+    }
+  }
+  return sum;
+}
+
+}  // namespace
+
+double shot_promise(int width, double score) {
+  const double evidence = std::max(score, 1.0);
+  return width / (width + kFairWidth) * evidence / (evidence + kFairScore);
+}
+
+double sharpness(GreyView face) {
+  const Image<int> cells = averaged(face);
+  // A step edge has a third as much fine curvature as coarse, and a blur a ninth.
+  const auto along = [&](int x, int y) {
+    const double coarse = curvature(cells, kCoarseStep * x, kCoarseStep * y);
+    return coarse > 0 ? 2 * curvature(cells, x, y) / coarse : 0;
+  };
+  // Motion blurs one direction only.
+  return std::min({along(1, 0), along(0, 1), 1.0});
+}
+
+}  // namespace facetrackd
