@@ -19,6 +19,7 @@ add_subdirectory(gpu)
 add_subdirectory(config)
 add_subdirectory(daemon)
 add_subdirectory(systemd)
+include(cmake/CompileTime.cmake)
 
 if(FACETRACKD_TESTS)
   enable_testing()

@@ -24,6 +24,7 @@ if(FACETRACKD_SANITIZE)
   add_compile_options(-fsanitize=${FACETRACKD_SANITIZE} -fno-sanitize-recover=all
     -fno-omit-frame-pointer -O1 -g1 -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${FACETRACKD_SANITIZE})
+  add_compile_definitions(FACETRACKD_FEW_SIMD_TARGETS)
 endif()
 
 set(FACETRACKD_HAVE_CUDA OFF)

@@ -9,6 +9,5 @@ target_link_libraries(facetrackd PRIVATE
   facetrackd::gpu facetrackd::mot_file facetrackd::service
   CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog)
 set_source_files_properties(command_line.cpp PROPERTIES
-  COMPILE_DEFINITIONS FACETRACKD_VERSION="${PROJECT_VERSION}"
-  COMPILE_OPTIONS -O1)  # CLI11 is slow to optimise, and runs once
+  COMPILE_DEFINITIONS FACETRACKD_VERSION="${PROJECT_VERSION}")
 set_target_properties(facetrackd PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
