@@ -1,7 +1,7 @@
 # Spends the compiler's time only where the program spends its own. Include it after the targets.
 
 # These touch no pixels, and are mostly JSON and text.
-set(cold_targets facetrackd facetrackd_config facetrackd_delivery facetrackd_service facetrackd_web)
+set(cold_targets facetrackd facetrackd_delivery facetrackd_service facetrackd_web)
 set(daemon_targets ${cold_targets} facetrackd_outputs facetrackd_pipeline facetrackd_video)
 
 if(NOT FACETRACKD_SANITIZE)

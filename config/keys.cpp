@@ -3,6 +3,7 @@
 #include "config/keys.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <utility>
 
@@ -64,6 +65,8 @@ void read_source(const Field& field, CameraDraft& camera) {
   camera.source = parse_source(field.text(), field.file().folder);
   if (camera.source.kind == SourceKind::kFile) {
     check_input_file(camera.source.location);
+    struct stat video{};
+    camera.video_inode = stat(camera.source.location.c_str(), &video) == 0 ? video.st_ino : 0;
   }
   camera.has_source = true;
 }

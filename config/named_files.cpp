@@ -34,18 +34,6 @@ void refuse_folder(const fs::path& file) {
   }
 }
 
-fs::path file_or_credential(std::string_view name, const fs::path& base) {
-  fs::path file = base / name;
-  const char* folder = std::getenv("CREDENTIALS_DIRECTORY");
-  if (folder == nullptr || access(file.c_str(), R_OK) == 0) {
-    return file;
-  }
-  std::string id = file.lexically_normal().lexically_relative(base.lexically_normal());
-  std::ranges::replace(id, '/', '_');
-  const fs::path credential = fs::path(folder) / id;
-  return access(credential.c_str(), R_OK) == 0 ? credential : file;
-}
-
 }  // namespace
 
 fs::path ModelChecker::checked(std::string_view name, const fs::path& base) {
@@ -82,6 +70,18 @@ std::string read_small_file(const fs::path& file, std::size_t most_bytes) {
     throw ConfigError(fmt::format("larger than the limit of {} KiB", most_bytes >> 10));
   }
   return content;
+}
+
+fs::path file_or_credential(std::string_view name, const fs::path& base) {
+  fs::path file = base / name;
+  const char* folder = std::getenv("CREDENTIALS_DIRECTORY");
+  if (folder == nullptr || access(file.c_str(), R_OK) == 0) {
+    return file;
+  }
+  std::string id = file.lexically_normal().lexically_relative(base.lexically_normal());
+  std::ranges::replace(id, '/', '_');
+  const fs::path credential = fs::path(folder) / id;
+  return access(credential.c_str(), R_OK) == 0 ? credential : file;
 }
 
 std::string read_secret_file(std::string_view name, const fs::path& base) {

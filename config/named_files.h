@@ -22,8 +22,11 @@ class ModelChecker {
 /// The whole file. The error gives the cause but not the name.
 std::string read_small_file(const std::filesystem::path& file, std::size_t most_bytes);
 
-/// The only line of the file `name` from `base`. If that cannot be opened, systemd's credential of
-/// that name serves, with each / as _.
+/// The file `name` from `base`. If that cannot be opened, systemd's credential of that name, with
+/// each / as _.
+std::filesystem::path file_or_credential(std::string_view name, const std::filesystem::path& base);
+
+/// The only line of that.
 std::string read_secret_file(std::string_view name, const std::filesystem::path& base);
 
 void check_input_file(const std::filesystem::path& file);

@@ -18,8 +18,9 @@ constexpr int kMqttPort = 1883;
 constexpr int kMqttTlsPort = 8883;
 
 std::filesystem::path input_file(const Field& field) {
-  check_input_file(field.path());
-  return field.path();
+  std::filesystem::path file = file_or_credential(field.text(), field.file().folder);
+  check_input_file(file);
+  return file;
 }
 
 /// It travels in a header.

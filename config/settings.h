@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <limits>
 #include <optional>
@@ -94,6 +95,7 @@ struct CameraSettings {
   bool allows_shots = true;
   std::vector<Zone> zones;
   std::vector<CountingLine> lines;
+  std::uint64_t video_inode = 0;  ///< so that a reload notices a new file under an old name
 
   bool operator==(const CameraSettings&) const = default;
 };

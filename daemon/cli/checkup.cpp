@@ -22,7 +22,7 @@ using Grade = Finding::Grade;
 bool is_open_to_service(const struct stat& node) {
   const group* owner = getgrgid(node.st_gid);
   const std::string_view name = owner != nullptr ? owner->gr_name : "";
-  const bool is_member = name == "video" || name == "render" || name == "facetrackd";
+  const bool is_member = name == "video" || name == "facetrackd";
   const mode_t needed = is_member ? S_IRGRP | S_IWGRP : S_IROTH | S_IWOTH;
   return (node.st_mode & needed) == needed;
 }

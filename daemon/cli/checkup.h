@@ -31,4 +31,10 @@ Finding check_device(const std::filesystem::path& node);
 /// Opens the camera, and decodes a frame.
 Finding check_camera(const CameraSettings& camera, Backend& backend);
 
+/// Whether the outputs' folders can be written, and unless a daemon runs, the HTTP port is free.
+void check_outputs(const Settings& settings, bool has_daemon, Findings& findings);
+
+/// Warns of files and folders that the unit keeps the service from.
+void check_against_unit(const Settings& settings, Findings& findings);
+
 }  // namespace facetrackd

@@ -2,6 +2,8 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <optional>
 #include <set>
 
 #include "config/load.h"
@@ -68,7 +70,9 @@ void check_models(const Settings& settings, Findings& findings) {
   }
 }
 
-std::set<std::string> check_daemon(const ControlOptions& options, Findings& findings) {
+/// The sources that it has online; nothing if there is none.
+std::optional<std::set<std::string>> check_daemon(const ControlOptions& options,
+                                                  Findings& findings) {
   try {
     std::set<std::string> sources = sources_in_use(options);
     findings.push_back({Grade::kFine, "daemon", "running"});
@@ -76,7 +80,7 @@ std::set<std::string> check_daemon(const ControlOptions& options, Findings& find
   } catch (const std::runtime_error& error) {
     findings.push_back({Grade::kWarning, "daemon", error.what(),
                         "To start the service: systemctl enable --now facetrackd"});
-    return {};
+    return std::nullopt;
   }
 }
 
@@ -120,10 +124,21 @@ int doctor_command(const DoctorOptions& options) {
     spdlog::set_level(spdlog::level::err);  // the findings say it all
   }
   Findings findings;
+  std::error_code unknown;
+  const bool is_for_service =
+      options.config.empty() || fs::equivalent(options.config, service_config(), unknown);
+  if (is_for_service) {
+    setenv("STATE_DIRECTORY", "/var/lib/facetrackd", 0);  // as the unit does
+  }
   const Settings settings = check_config(options.config, findings);
   const auto backend = check_gpu(options.engine.over(settings.engine), findings);
   check_models(settings, findings);
-  check_cameras(settings, *backend, check_daemon(options.control, findings), findings);
+  const auto in_use = check_daemon(options.control, findings);
+  check_outputs(settings, in_use.has_value(), findings);
+  if (is_for_service) {
+    check_against_unit(settings, findings);
+  }
+  check_cameras(settings, *backend, in_use.value_or(std::set<std::string>()), findings);
   for (const Finding& finding : findings) {
     write_results(text_of(finding));
   }

@@ -1,5 +1,6 @@
 #include "daemon/cli/log.h"
 
+#include <poll.h>
 #include <spdlog/sinks/base_sink.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
@@ -10,6 +11,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
+#include <utility>
 
 namespace facetrackd {
 namespace {
@@ -50,7 +52,37 @@ class JournalSink final : public spdlog::sinks::base_sink<std::mutex> {
   void flush_() override {}
 };
 
+/// Drops lines while nobody reads standard error.
+class ImpatientSink final : public spdlog::sinks::base_sink<std::mutex> {
+ public:
+  explicit ImpatientSink(spdlog::sink_ptr inner) : inner_(std::move(inner)) {}
+
+ private:
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    constexpr int kPatienceMilliseconds = 200;
+    pollfd log{STDERR_FILENO, POLLOUT, 0};
+    if (poll(&log, 1, dropped_ > 0 ? 0 : kPatienceMilliseconds) == 0) {
+      ++dropped_;
+      return;
+    }
+    if (dropped_ > 0) {
+      const std::string note = fmt::format("{} lines were dropped", std::exchange(dropped_, 0));
+      inner_->log({message.logger_name, spdlog::level::warn, note});
+    }
+    inner_->log(message);
+  }
+  void flush_() override {}
+
+  spdlog::sink_ptr inner_;
+  std::size_t dropped_ = 0;
+};
+
 }  // namespace
+
+void never_wait_for_log() {
+  spdlog::sink_ptr& sink = spdlog::default_logger()->sinks().front();
+  sink = std::make_shared<ImpatientSink>(sink);
+}
 
 void start_log() {
   if (logs_to_journal()) {

@@ -7,6 +7,9 @@ namespace facetrackd {
 /// Logs to standard error: for the journal with priorities in place of times and colours.
 void start_log();
 
+/// From now on a stuck reader costs lines, and holds up no thread. Call it before any is started.
+void never_wait_for_log();
+
 /// Says why the program ends, whatever the log's level.
 void log_last_words(std::string_view lines);
 

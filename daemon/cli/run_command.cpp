@@ -97,6 +97,7 @@ int finish(Service& service, const std::function<bool()>& should_hurry) {
 }  // namespace
 
 int run_command(const RunOptions& options) {
+  never_wait_for_log();
   const StopSignals signals;
   const CaughtSignal hang_up(SIGHUP);
   ExitGuard guard(signals);

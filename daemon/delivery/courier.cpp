@@ -72,10 +72,15 @@ void Courier::accept(const Message& message) {
   }
 }
 
+bool Courier::has_room() const {
+  return !spool()->is_half_full() || !shared_->trouble.get().empty();
+}
+
 OutputHealth Courier::health() const {
   const std::string trouble = shared_->trouble.get();
+  const std::string spools = spool()->trouble();
   return {name_, spool()->waiting(), spool()->lost(),
-          trouble.empty() ? spool()->trouble() : trouble};
+          trouble + (trouble.empty() || spools.empty() ? "" : "; ") + spools};
 }
 
 }  // namespace facetrackd

@@ -54,6 +54,8 @@ class Courier final : public EventSink {
   void stop_by(Clock::time_point deadline);
 
   void accept(const Message& message) override;
+  /// A file waits for a receiver that works, but not for one that fails.
+  bool has_room() const override;
 
   OutputHealth health() const;
 

@@ -22,29 +22,40 @@ constexpr auto kStateInterval = 250ms;
 constexpr auto kPatienceWithGoodbye = 150ms;
 /// A connection that has lasted this long was no failed attempt.
 constexpr auto kSoundConnection = 5s;
+constexpr int kHangUpsToSayLess = 2;
+constexpr auto kFreshSnapshot = 5s;
 /// For which the broker may tell what it has retained from earlier runs.
 constexpr auto kStockTakingTime = 5s;
+
+/// A broker hangs up on what it does not allow, so less is said until it stops doing so.
+enum class Scope { kAll, kWithoutDiscovery, kEvents };
 
 /// What is said and heard over one connection.
 class Conversation {
  public:
   Conversation(const MqttSettings& settings, const MqttTopics& topics, const CameraBoard& board,
-               Spool& spool, const std::stop_token& stop)
+               Spool& spool, Scope scope, const std::stop_token& stop)
       : settings_(settings),
         topics_(topics),
         board_(board),
         spool_(spool),
+        scope_(scope),
         session_(settings, topics.id(), topics.available(), stop) {
+    if (scope_ == Scope::kEvents) {
+      return;
+    }
     for (const std::string& pattern : topics_.patterns()) {
       session_.subscribe(pattern);
     }
-    if (settings.announces) {
+    if (announces()) {
       session_.subscribe(topics_.home_assistant_status());
     }
     tell_states();
-    session_.publish(topics_.available(), "online", true);
+    greeting_ = session_.deliver(topics_.available(), "online", true);
   }
 
+  /// Whether the broker has taken all that is said at the start.
+  bool is_established() const { return !greeting_; }
   MqttSession& session() { return session_; }
 
   void take_turn() {
@@ -65,6 +76,10 @@ class Conversation {
   }
 
   void say_goodbye() {
+    if (scope_ == Scope::kEvents) {
+      session_.disconnect();
+      return;
+    }
     tell_states();
     // Its acknowledgement shows that the broker has read all before it.
     const int farewell = session_.deliver(topics_.available(), "offline", true);
@@ -83,6 +98,8 @@ class Conversation {
     bool is_acknowledged = false;
   };
 
+  bool announces() const { return settings_.announces && scope_ == Scope::kAll; }
+
   void send_letters() {
     while (in_flight_.size() < kMostInFlight) {
       const std::optional<Spool::Letter> letter = spool_.next_after(last_sent_);
@@ -98,6 +115,9 @@ class Conversation {
   /// Returns the messages that were acknowledged.
   std::vector<int> listen() {
     const MqttSession::News news = session_.pump(kPumpInterval);
+    if (greeting_ && std::ranges::count(news.acknowledged, *greeting_) > 0) {
+      greeting_.reset();
+    }
     for (InFlight& sent : in_flight_) {
       sent.is_acknowledged |= std::ranges::count(news.acknowledged, sent.message) > 0;
     }
@@ -114,33 +134,36 @@ class Conversation {
     const auto& [topic, payload, was_retained] = message;
     if (topic == topics_.home_assistant_status() && payload == "online" && !was_retained) {
       for (const auto& [announced, announcement] : announcements_) {
-        session_.publish(announced, announcement, true);
+        session_.deliver(announced, announcement, true);
       }
-    } else if (was_retained && topics_.is_our_announcement(topic)) {
+    } else if (was_retained && scope_ == Scope::kAll && topics_.is_our_announcement(topic)) {
       const auto current = announcements_.find(topic);
       if (current == announcements_.end()) {
-        session_.publish(topic, "", true);
+        session_.deliver(topic, "", true);
       } else if (current->second != payload) {
         announce(topic, payload, current->second);
       }
     } else if (was_retained && topics_.is_our_state(topic) && !states_.contains(topic)) {
-      session_.publish(topic, "", true);
+      session_.deliver(topic, "", true);
     }
   }
 
   void announce(const std::string& topic, const std::string& earlier, const std::string& next) {
     if (const std::optional<std::string> removals = with_removals(earlier, next)) {
-      session_.publish(topic, *removals, true);
+      session_.deliver(topic, *removals, true);
     }
-    session_.publish(topic, next, true);
+    session_.deliver(topic, next, true);
   }
 
   void tell_states() {
+    if (scope_ == Scope::kEvents) {
+      return;
+    }
     BoardCameras cameras = board_.all();
     std::erase_if(cameras, [&](const auto& camera) {
       return !settings_.filter.lets_through(camera->settings.name);
     });
-    if (cameras != cameras_) {
+    if (announces() && cameras != cameras_) {
       cameras_ = cameras;
       replace(announcements_, topics_.announcements(cameras), true);
     }
@@ -150,7 +173,7 @@ class Conversation {
   void replace(Retained& told, Retained next, bool are_announcements) {
     for (const auto& [topic, payload] : told) {
       if (!next.contains(topic)) {
-        session_.publish(topic, "", true);
+        session_.deliver(topic, "", true);
       }
     }
     for (const auto& [topic, payload] : next) {
@@ -167,7 +190,9 @@ class Conversation {
   const MqttTopics& topics_;
   const CameraBoard& board_;
   Spool& spool_;
+  const Scope scope_;
   MqttSession session_;
+  std::optional<int> greeting_;
   const Clock::time_point started_ = Clock::now();
   bool is_taking_stock_ = true;
   Clock::time_point next_states_;
@@ -188,42 +213,68 @@ class MqttCarrier final : public Carrier {
     const EventFilter& filter = settings_.filter;
     if (message.shot && settings_.sends_snapshots && filter.lets_through(message.camera)) {
       const std::scoped_lock lock(mutex_);
-      snapshots_[message.camera] = message.shot;
+      snapshots_[message.camera] = {message.shot, Clock::now()};
     }
     return filter.lets_through(message.type, message.camera) ? std::optional(message.json)
                                                              : std::nullopt;
   }
 
   void carry(Spool& spool, Trouble& trouble, const std::stop_token& stop) override {
+    const std::string broker = host_and_port(settings_.host, settings_.port);
+    int hang_ups = 0;
     for (BackOff back_off; !stop.stop_requested(); back_off.pause(spool, stop)) {
+      const auto scope = static_cast<Scope>(std::min(hang_ups / kHangUpsToSayLess, 2));
+      std::optional<Clock::time_point> connected;
       try {
-        Conversation conversation(settings_, topics_, *board_, spool, stop);
-        trouble.set("");
-        for (const Clock::time_point start = Clock::now(); !stop.stop_requested();) {
-          send_snapshots(conversation.session());
+        Conversation conversation(settings_, topics_, *board_, spool, scope, stop);
+        connected = Clock::now();
+        while (!stop.stop_requested()) {
+          if (conversation.is_established()) {
+            trouble.set(scope == Scope::kAll ? "" : lament(broker, scope));
+          }
+          send_snapshots(conversation.session(), scope);
           conversation.take_turn();
-          back_off = Clock::now() - start > kSoundConnection ? BackOff() : back_off;
         }
         conversation.say_goodbye();
       } catch (const std::runtime_error& error) {
         if (!stop.stop_requested()) {
-          trouble.set(
-              fmt::format("{}: {}", host_and_port(settings_.host, settings_.port), error.what()));
+          trouble.set(fmt::format("{}: {}", broker, error.what()));
         }
       }
+      const bool was_sound = connected && Clock::now() - *connected > kSoundConnection;
+      hang_ups = connected && !was_sound ? hang_ups + 1 : 0;
+      back_off = was_sound ? BackOff() : back_off;
+      take_snapshots();
     }
   }
 
  private:
-  void send_snapshots(MqttSession& session) {
+  struct Snapshot {
+    std::shared_ptr<const Shot> shot;
+    Clock::time_point taken;
+  };
+
+  static std::string lament(const std::string& broker, Scope scope) {
+    return fmt::format(
+        "{}: the broker kept hanging up, so {}; check its ACL and limits, and that no other daemon "
+        "has this prefix",
+        broker, scope == Scope::kEvents ? "only events are sent" : "discovery is left out");
+  }
+
+  std::map<std::string, Snapshot> take_snapshots() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(snapshots_, {});
+  }
+
+  void send_snapshots(MqttSession& session, Scope scope) {
     if (session.is_congested()) {
       return;
     }
-    std::unique_lock lock(mutex_);
-    const auto snapshots = std::exchange(snapshots_, {});
-    lock.unlock();
-    for (const auto& [camera, shot] : snapshots) {
-      session.publish(topics_.of_camera(camera, "snapshot"), shot->jpeg, false);
+    for (const auto& [camera, snapshot] : take_snapshots()) {
+      if (scope != Scope::kEvents && Clock::now() - snapshot.taken < kFreshSnapshot &&
+          !board_->forbids_shots_of(camera)) {
+        session.publish(topics_.of_camera(camera, "snapshot"), snapshot.shot->jpeg, false);
+      }
     }
   }
 
@@ -231,7 +282,7 @@ class MqttCarrier final : public Carrier {
   const MqttTopics topics_;
   const std::shared_ptr<const CameraBoard> board_;
   std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<const Shot>> snapshots_;  ///< each camera's latest
+  std::map<std::string, Snapshot> snapshots_;  ///< each camera's latest
 };
 
 }  // namespace

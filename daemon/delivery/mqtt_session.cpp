@@ -155,6 +155,11 @@ void MqttSession::check(int code) const {
   if (!library_error_.empty()) {
     throw std::runtime_error(library_error_);
   }
+  if (code == MOSQ_ERR_CONN_LOST && !verdict_) {
+    throw std::runtime_error(
+        "the connection ended before the login; check the port, tls, and that the broker retains "
+        "messages");
+  }
   if (code == MOSQ_ERR_KEEPALIVE || code == MOSQ_ERR_EAI) {
     throw std::runtime_error(code == MOSQ_ERR_EAI ? "the broker's name cannot be looked up"
                                                   : "the broker has fallen silent");

@@ -53,7 +53,7 @@ Retained MqttTopics::states(const BoardCameras& cameras) const {
 
 Retained MqttTopics::announcements(const BoardCameras& cameras) const {
   Retained announcements;
-  for (const auto& camera : settings_.announces ? cameras : BoardCameras()) {
+  for (const auto& camera : cameras) {
     const std::string topic = fmt::format("{}/device/{}_{}/config", settings_.discovery_prefix, id_,
                                           camera->settings.name);
     announcements[topic] = announcement_for(camera->settings);

@@ -1,7 +1,7 @@
 #include "daemon/delivery/spool.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <spdlog/spdlog.h>
 #include <sys/file.h>
 
 #include <algorithm>
@@ -21,6 +21,7 @@ using Seconds = std::chrono::duration<double>;
 
 /// It names the format's version.
 constexpr std::string_view kExtension = ".spool1";
+constexpr std::string_view kCursor = "cursor";
 /// A file is deleted whole, so each holds this small a part of the limits.
 constexpr int kSegments = 16;
 constexpr std::size_t kMostLetters = 1'000'000;
@@ -74,25 +75,30 @@ std::error_code write_at(const Descriptor& file, std::int64_t offset, std::strin
 
 Spool::Spool(fs::path folder, const Retention& retention)
     : folder_(std::move(folder)), trouble_(folder_.string()), retention_(retention) {
-  make_private_folder(folder_);
-  const fs::path cursor = folder_ / "cursor";
-  cursor_ = Descriptor(open(cursor.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, kPrivateFileMode));
-  if (!cursor_) {
-    throw std::system_error(last_error(), "cannot open " + cursor.string());
-  }
-  if (flock(cursor_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw std::runtime_error(
-        fmt::format("{}: another daemon uses this spool; give each its own outputs.spool.folder",
-                    folder_.string()));
-  }
-  std::ifstream(cursor) >> last_number_;
+  lock_folder();
+  std::ifstream(folder_ / kCursor) >> last_number_;
   const std::uint64_t last_done = last_number_;
   for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(folder_), {})) {
     if (path.extension() == kExtension) {
       load(path, last_done);
     }
   }
-  waiting_ = entries_.size();
+  note_size();
+}
+
+void Spool::lock_folder() {
+  make_private_folder(folder_);
+  const fs::path cursor = folder_ / kCursor;
+  Descriptor file(open(cursor.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, kPrivateFileMode));
+  if (!file) {
+    throw std::system_error(last_error(), "cannot open " + cursor.string());
+  }
+  if (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw std::runtime_error(
+        fmt::format("{}: another daemon uses this spool; give each its own outputs.spool.folder",
+                    folder_.string()));
+  }
+  cursor_ = std::move(file);
 }
 
 void Spool::load(const fs::path& path, std::uint64_t last_done) {
@@ -132,21 +138,38 @@ void Spool::append(const std::string& camera, const std::string& body) {
   const auto time = std::chrono::floor<std::chrono::milliseconds>(entry.time.time_since_epoch());
   const std::string line = fmt::format("{} {} {} {}\n", entry.number, time.count(), camera, body);
   entry.bytes = std::ssize(line);
-  const std::error_code error = write(entry, line);
-  trouble_.set(error ? "cannot spool events: " + error.message() : "");
-  if (error) {
-    if (unwritten_bytes_ + entry.bytes > kMostUnwrittenBytes) {
-      ++lost_;
-      return;
-    }
-    unwritten_bytes_ += entry.bytes;
-    entry.unwritten = std::make_unique<std::string>(line);
+  if (unwritten_ > 0 && unwritten_bytes_ + entry.bytes > kMostUnwrittenBytes) {
+    ++lost_;
+    overflow_.add(1);
+    return;
   }
+  entry.unwritten = std::make_unique<std::string>(line);
+  ++unwritten_;
+  unwritten_bytes_ += entry.bytes;
   bytes_ += entry.bytes;
   entries_.push_back(std::move(entry));
-  waiting_ = entries_.size();
+  write_unwritten();
   enforce_limits();
+  note_size();
   appended_.notify_all();
+}
+
+void Spool::write_unwritten() {
+  for (; unwritten_ > 0; --unwritten_) {
+    Entry& entry = entries_[entries_.size() - unwritten_];
+    if (const std::error_code error = write(entry, *entry.unwritten)) {
+      trouble_.set("cannot spool events: " + error.message());
+      return;
+    }
+    entry.unwritten.reset();
+    unwritten_bytes_ -= entry.bytes;
+    trouble_.set("");
+  }
+}
+
+void Spool::note_size() {
+  waiting_ = entries_.size();
+  is_half_full_ = bytes_ > retention_.bytes / 2 || entries_.size() > kMostLetters / 2;
 }
 
 std::error_code Spool::write(Entry& entry, const std::string& line) {
@@ -224,13 +247,14 @@ void Spool::drop_through(std::uint64_t number, bool is_loss) {
     lost_ += is_loss ? 1 : 0;
     bytes_ -= entry.bytes;
     if (entry.unwritten) {
+      --unwritten_;
       unwritten_bytes_ -= entry.bytes;
     } else if (--entry.segment->letters == 0) {
       unlink(entry.segment->path.c_str());
       newest_ = newest_ == entry.segment ? nullptr : newest_;
     }
   }
-  waiting_ = entries_.size();
+  note_size();
 }
 
 void Spool::enforce_limits() {
@@ -240,6 +264,20 @@ void Spool::enforce_limits() {
   while (!entries_.empty() && (bytes_ > room || entries_.size() > kMostLetters ||
                                Seconds(now - entries_.front().time).count() > retention_.seconds)) {
     drop_through(entries_.front().number, true);
+    overflow_.add(1);
+  }
+}
+
+/// Someone has deleted the folder, and with it the letters on disk.
+void Spool::start_afresh() {
+  if (const std::size_t written = entries_.size() - unwritten_; written > 0) {
+    spdlog::warn("{} was deleted, with {} events", folder_.string(), written);
+    drop_through(entries_[written - 1].number, true);
+  }
+  try {
+    lock_folder();
+  } catch (const std::runtime_error& error) {
+    spdlog::debug("{}", error.what());  // the next write says so too
   }
 }
 
@@ -251,8 +289,16 @@ void Spool::tend() {
   }
   next_sync_ = now + kSyncInterval;
   enforce_limits();
+  if (struct stat cursor{}; fstat(cursor_.get(), &cursor) == 0 && cursor.st_nlink == 0) {
+    start_afresh();
+  }
+  write_unwritten();
   const std::vector<std::weak_ptr<Segment>> segments = std::exchange(unsynced_, {});
+  const std::size_t overflow = overflow_.take_report();
   lock.unlock();
+  if (overflow > 0) {
+    spdlog::warn("{}: lost {} events to the spool's limits", folder_.string(), overflow);
+  }
   for (const std::weak_ptr<Segment>& weak : segments) {
     if (const std::shared_ptr<Segment> segment = weak.lock()) {
       fdatasync(segment->file.get());

@@ -15,6 +15,7 @@
 
 #include "config/output_settings.h"
 #include "daemon/outputs/descriptor.h"
+#include "daemon/outputs/loss_counter.h"
 #include "daemon/outputs/trouble.h"
 
 namespace facetrackd {
@@ -52,6 +53,8 @@ class Spool {
 
   // These never wait for the disk.
   std::size_t waiting() const { return waiting_; }
+  std::size_t unwritten() const { return unwritten_; }
+  bool is_half_full() const { return is_half_full_; }
   std::size_t lost() const { return lost_; }
   std::string trouble() const { return trouble_.get(); }
 
@@ -76,15 +79,21 @@ class Spool {
     std::unique_ptr<std::string> unwritten;  ///< in place of a segment
   };
 
+  void lock_folder();
+  void start_afresh();
   void load(const std::filesystem::path& path, std::uint64_t last_done);
+  void write_unwritten();
   std::error_code write(Entry& entry, const std::string& line);
   void drop_through(std::uint64_t number, bool is_loss);
   void enforce_limits();
+  void note_size();
 
   const std::filesystem::path folder_;
   Descriptor cursor_;  ///< holds the last number that is done with, and the folder's lock
   Trouble trouble_;
   std::atomic<std::size_t> waiting_ = 0;
+  std::atomic<std::size_t> unwritten_ = 0;  ///< the newest so many
+  std::atomic<bool> is_half_full_ = false;
   std::atomic<std::size_t> lost_ = 0;
 
   std::mutex mutex_;
@@ -94,6 +103,7 @@ class Spool {
   std::uint64_t last_number_ = 0;
   std::int64_t bytes_ = 0;
   std::int64_t unwritten_bytes_ = 0;
+  LossCounter overflow_{std::chrono::minutes(1)};
   std::shared_ptr<Segment> newest_;
   std::vector<std::weak_ptr<Segment>> unsynced_;
   std::chrono::steady_clock::time_point next_sync_;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <ctime>
 #include <functional>
 #include <utility>
@@ -16,14 +17,23 @@
 namespace facetrackd {
 namespace {
 
-/// These fault the event itself, which would then hold up all others for as long as it is kept.
 constexpr std::array kRefusalsOfContent{400L, 413L, 415L, 422L};
-constexpr int kRefusalsToGiveUp = 3;
+/// It is the body's last field.
+constexpr std::string_view kJpegField = R"(,"jpeg":")";
 
 struct Outcome {
   long status = 0;
   std::string trouble;  ///< without the URL; empty for a success
+
+  bool faults_content() const { return std::ranges::count(kRefusalsOfContent, status) > 0; }
 };
+
+std::string hosts_without_proxy() {
+  const char* listed = std::getenv("no_proxy");
+  listed = listed != nullptr ? listed : std::getenv("NO_PROXY");
+  const std::string hosts = listed != nullptr ? listed : "";
+  return hosts == "*" ? hosts : "localhost,127.0.0.0/8,::1," + hosts;
+}
 
 /// Posts to one URL, over a connection that it keeps.
 class Poster {
@@ -40,6 +50,7 @@ class Poster {
     set(CURLOPT_TIMEOUT_MS, static_cast<long>(1000 * settings.timeout));
     set(CURLOPT_WRITEFUNCTION, discard);
     set(CURLOPT_NOSIGNAL, 1L);
+    set(CURLOPT_NOPROXY, hosts_without_proxy().c_str());
     if (!settings.ca_file.empty()) {
       set(CURLOPT_CAINFO, settings.ca_file.c_str());
       set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
@@ -108,7 +119,8 @@ class Poster {
 
 class WebhookCarrier final : public Carrier {
  public:
-  explicit WebhookCarrier(WebhookSettings settings) : settings_(std::move(settings)) {}
+  WebhookCarrier(WebhookSettings settings, std::shared_ptr<const CameraBoard> board)
+      : settings_(std::move(settings)), board_(std::move(board)) {}
 
   std::optional<std::string> body_for(const Message& message) override {
     if (!settings_.filter.lets_through(message.type, message.camera)) {
@@ -118,62 +130,85 @@ class WebhookCarrier final : public Carrier {
       return message.json;
     }
     const std::string_view unclosed(message.json.data(), message.json.size() - 1);
-    return fmt::format(R"({},"jpeg":"{}"}})", unclosed, to_base64(message.shot->jpeg));
+    return fmt::format(R"({}{}{}"}})", unclosed, kJpegField, to_base64(message.shot->jpeg));
   }
 
   void carry(Spool& spool, Trouble& trouble, const std::stop_token& stop) override {
     Poster poster(settings_);
-    BackOff back_off;
-    while (!stop.stop_requested()) {
-      spool.tend();
+    const Post post = [&](const Spool::Letter& letter) {
+      return poster.post(as_allowed_now(letter), stop, [&] { spool.tend(); });
+    };
+    for (BackOff back_off; !stop.stop_requested(); spool.tend()) {
       const std::optional<Spool::Letter> letter = spool.next_after(0);
       if (!letter) {
         spool.await_letter(std::chrono::seconds(1), stop);
-        continue;
-      }
-      const Outcome outcome = poster.post(letter->body, stop, [&] { spool.tend(); });
-      if (outcome.trouble.empty()) {
-        spool.confirm(letter->number);
+      } else if (const std::string failure = settle(*letter, spool, post); failure.empty()) {
         trouble.set("");
         back_off = {};
-      } else if (is_hopeless(letter->number, outcome.status)) {
-        spool.give_up(letter->number);
-        back_off = {};
       } else if (!stop.stop_requested()) {
-        trouble.set(outcome.trouble);
+        trouble.set(failure);
         back_off.pause(spool, stop);
       }
     }
   }
 
  private:
-  bool is_hopeless(std::uint64_t letter, long status) {
-    if (std::ranges::count(kRefusalsOfContent, status) == 0) {
-      return false;
+  using Post = std::function<Outcome(const Spool::Letter&)>;
+
+  std::string as_allowed_now(const Spool::Letter& letter) const {
+    const std::size_t jpeg = letter.body.find(kJpegField);
+    const bool may_attach = settings_.attaches_jpeg && !board_->forbids_shots_of(letter.camera);
+    return may_attach || jpeg == std::string::npos ? letter.body
+                                                   : letter.body.substr(0, jpeg) + '}';
+  }
+
+  /// A letter that the receiver rejects must not hold up the rest. But a wrong URL or secret has
+  /// all rejected, so one is given up only once a later one has been taken. Returns any trouble.
+  std::string settle(const Spool::Letter& letter, Spool& spool, const Post& post) {
+    const Outcome outcome = letter.number == taken_out_of_turn_ ? Outcome() : post(letter);
+    if (outcome.trouble.empty()) {
+      spool.confirm(letter.number);
+      return "";
     }
-    refusals_ = std::exchange(refused_letter_, letter) == letter ? refusals_ + 1 : 1;
-    given_up_.add(refusals_ == kRefusalsToGiveUp ? 1 : 0);
-    if (const std::size_t count = given_up_.take_report(); count > 0) {
-      spdlog::warn("webhook {}: gave up on {} events, to which the receiver answers {}",
-                   settings_.name, count, status);
+    if (!outcome.faults_content()) {
+      return outcome.trouble;
     }
-    return refusals_ >= kRefusalsToGiveUp;
+    if (letter.number < taken_out_of_turn_) {
+      spool.give_up(letter.number);
+      given_up_.add(1);
+      if (const std::size_t count = given_up_.take_report(); count > 0) {
+        spdlog::warn("webhook-{}: gave up on {} events, as {}", settings_.name, count,
+                     outcome.trouble);
+      }
+      return "";
+    }
+    const bool is_repeated = std::exchange(last_rejected_, letter.number) == letter.number;
+    const auto later = spool.next_after(std::max(letter.number, last_probed_));
+    if (is_repeated && later) {
+      const Outcome probe = post(*later);
+      last_probed_ = probe.faults_content() ? later->number : last_probed_;
+      taken_out_of_turn_ = probe.trouble.empty() ? later->number : 0;
+    }
+    return letter.number < taken_out_of_turn_ ? "" : outcome.trouble;
   }
 
   const WebhookSettings settings_;
-  std::uint64_t refused_letter_ = 0;
-  int refusals_ = 0;
+  const std::shared_ptr<const CameraBoard> board_;
+  std::uint64_t last_rejected_ = 0;
+  std::uint64_t last_probed_ = 0;
+  std::uint64_t taken_out_of_turn_ = 0;
   LossCounter given_up_{std::chrono::minutes(1)};
 };
 
 }  // namespace
 
-std::unique_ptr<Carrier> make_webhook_carrier(const WebhookSettings& settings) {
+std::unique_ptr<Carrier> make_webhook_carrier(const WebhookSettings& settings,
+                                              std::shared_ptr<const CameraBoard> board) {
   static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
   if (started != CURLE_OK) {
     throw std::runtime_error(curl_easy_strerror(started));
   }
-  return std::make_unique<WebhookCarrier>(settings);
+  return std::make_unique<WebhookCarrier>(settings, std::move(board));
 }
 
 }  // namespace facetrackd

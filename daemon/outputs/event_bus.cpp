@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace facetrackd {
@@ -11,7 +12,7 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t kCapacity = 65'536;
 /// A file runs no further ahead, and so leaves the rest to live cameras.
-constexpr std::size_t kLeadOfFiles = 256;
+constexpr std::size_t kLeadOfFiles = 64;
 constexpr auto kPatience = 1s;
 constexpr auto kPatienceWhenHurried = 300ms;
 
@@ -26,15 +27,7 @@ void EventBus::connect(std::string instance, EventSinks sinks) {
 }
 
 void EventBus::publish(Event event, WhenFull when_full, ComingShot shot) {
-  const bool waits = when_full == WhenFull::kWait;
-  if (waits) {
-    const std::shared_ptr<const Route> outputs = route();
-    for (const auto& sink : outputs->sinks) {
-      sink->wait_for_room();
-    }
-  }
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [&] { return !waits || is_hurried_ || parcels_.size() < kLeadOfFiles; });
   if (parcels_.size() < kCapacity) {
     parcels_.push_back({std::move(event), when_full, std::move(shot), Clock::now()});
     ++published_;
@@ -47,6 +40,13 @@ void EventBus::publish(Event event, WhenFull when_full, ComingShot shot) {
   if (count > 0) {
     spdlog::warn("dropped {} events, as the disk does not take them fast enough", count);
   }
+}
+
+bool EventBus::has_room() const {
+  const std::shared_ptr<const Route> outputs = route();
+  const bool have_outputs_room = std::ranges::all_of(outputs->sinks, &EventSink::has_room);
+  const std::scoped_lock lock(mutex_);
+  return have_outputs_room && parcels_.size() < kLeadOfFiles;
 }
 
 bool EventBus::flush() {
@@ -65,9 +65,7 @@ void EventBus::stop_waiting() {
   for (const auto& sink : outputs->sinks) {
     sink->stop_waiting();
   }
-  const std::scoped_lock lock(mutex_);
   is_hurried_ = true;
-  changed_.notify_all();
 }
 
 std::size_t EventBus::lost() const {

@@ -31,9 +31,12 @@ class EventBus {
   /// Events that wait go to the new outputs.
   void connect(std::string instance, EventSinks sinks);
 
-  /// An event with a `shot` keeps its place until that comes. A live camera's is given up after a
-  /// second.
+  /// Never waits. An event with a `shot` keeps its place until that comes. A live camera's is given
+  /// up after a second.
   void publish(Event event, WhenFull when_full, ComingShot shot = {});
+
+  /// As EventSink's, for itself and for all.
+  bool has_room() const;
 
   /// Waits until the earlier events are handed over. False after a second without progress.
   bool flush();

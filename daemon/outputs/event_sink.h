@@ -36,8 +36,8 @@ class EventSink {
   /// Never waits for a reader or a network.
   virtual void accept(const Message& message) = 0;
 
-  /// Called before each message of WhenFull::kWait.
-  virtual void wait_for_room() {}
+  /// While it has none, files pause. Their few messages that are under way are still accepted.
+  virtual bool has_room() const { return true; }
 
   /// From now on nothing may block for long, since the output is about to go.
   virtual void stop_waiting() {}

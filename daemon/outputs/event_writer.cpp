@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <climits>
 #include <condition_variable>
@@ -23,9 +25,10 @@ constexpr auto kTendingInterval = 500ms;
 constexpr auto kFailureReportInterval = 60s;
 constexpr auto kLastDrainTime = 1s;
 
-bool is_disk_full(std::error_code error) {
-  return error == std::errc::no_space_on_device || error == std::errc::file_too_large ||
-         error.value() == EDQUOT;
+/// The disk is full, or the file cannot be opened again.
+bool may_pass(std::error_code error) {
+  constexpr std::array kCauses{ENOSPC, EFBIG, EDQUOT, ENOENT, ENOTDIR, EISDIR, EACCES, EROFS};
+  return std::ranges::count(kCauses, error.value()) > 0;
 }
 
 }  // namespace
@@ -42,18 +45,34 @@ class EventWriter::Queue {
     settings_ = settings;
   }
 
-  void wait_for_room() {
+  bool has_room() {
+    const std::scoped_lock lock(mutex_);
+    return lines_.size() < capacity_ || !is_worth_waiting();
+  }
+
+  void bequeath_to(const std::shared_ptr<Queue>& heir) {
     std::unique_lock lock(mutex_);
-    progress_.wait(lock, [&] { return lines_.size() < capacity_ || !is_worth_waiting(); });
+    if (!error_ && lines_.size() < capacity_) {
+      return;
+    }
+    progress_.wait_for(lock, kTendingInterval, [&] { return in_flight_ == 0; });
+    const std::scoped_lock heirs_lock(heir->mutex_);
+    heir->lines_.swap(lines_);
+    heir->work_.notify_one();
+    heir_ = heir;
   }
 
   void push(const Message& message) {
     std::unique_lock lock(mutex_);
+    if (heir_) {
+      heir_->push(message);
+      return;
+    }
     if (!settings_.filter.lets_through(message.type, message.camera)) {
       return;
     }
-    const bool has_waited = message.when_full == WhenFull::kWait && is_worth_waiting();
-    if (!closed_ && (has_waited || lines_.size() < capacity_)) {
+    const bool is_pausing = message.when_full == WhenFull::kWait && is_worth_waiting();
+    if (!closed_ && (is_pausing || lines_.size() < capacity_)) {
       lines_.push_back(message.json + '\n');
       work_.notify_one();
     } else {
@@ -73,7 +92,7 @@ class EventWriter::Queue {
     std::unique_lock lock(mutex_);
     while (!closed_ || !lines_.empty()) {
       work_.wait_for(lock, kTendingInterval,
-                     [&] { return closed_ || (!lines_.empty() && !is_disk_full(error_)); });
+                     [&] { return closed_ || (!lines_.empty() && !may_pass(error_)); });
       write_some(lock);
       if (abandoned_) {
         return;  // the process may be exiting, and the log gone
@@ -104,12 +123,15 @@ class EventWriter::Queue {
 
   OutputHealth health() {
     const std::scoped_lock lock(mutex_);
-    return {"events", lines_.size(), dropped_.total() + failed_,
-            error_ ? fmt::format("{}: {}", name_, error_.message()) : ""};
+    OutputHealth health{"events", lines_.size(), dropped_.total() + failed_};
+    if (error_ || lines_.size() >= capacity_) {
+      health.trouble = fmt::format("{}: {}", name_, error_ ? error_.message() : "nobody reads it");
+    }
+    return health;
   }
 
  private:
-  bool is_worth_waiting() const { return !hurried_ && !closed_ && !is_disk_full(error_); }
+  bool is_worth_waiting() const { return !hurried_ && !closed_ && !may_pass(error_); }
 
   void write_some(std::unique_lock<std::mutex>& lock) {
     // A pipe takes up to PIPE_BUF bytes whole or not at all, so its reader never gets half a line.
@@ -123,14 +145,16 @@ class EventWriter::Queue {
     const Rotation rotation = settings_.rotation;
     progress_.notify_all();
     lock.unlock();
-    file_.tend(rotation, batch.size());
-    const LineFile::Outcome outcome = batch.empty() ? LineFile::Outcome() : file_.append(batch);
+    LineFile::Outcome outcome{taken.size(), file_.tend(rotation, batch.size())};
+    if (!outcome.error && !batch.empty()) {
+      outcome = file_.append(batch);
+    }
     lock.lock();
     in_flight_ = 0;
     if (batch.empty() || abandoned_) {
       return;
     }
-    if (is_disk_full(outcome.error) && !closed_) {
+    if (may_pass(outcome.error) && !closed_) {
       lines_.insert(lines_.begin(), taken.end() - outcome.lines_lost, taken.end());
     } else {
       failed_ += outcome.lines_lost;
@@ -172,6 +196,7 @@ class EventWriter::Queue {
   std::condition_variable progress_;  ///< wakes those who wait for it
   EventFileSettings settings_;
   std::deque<std::string> lines_;
+  std::shared_ptr<Queue> heir_;
   std::error_code error_;  ///< of the last write
   std::size_t in_flight_ = 0;
   LossCounter dropped_{kDropReportInterval};
@@ -199,8 +224,12 @@ void EventWriter::accept(const Message& message) {
   queue_->push(message);
 }
 
-void EventWriter::wait_for_room() {
-  queue_->wait_for_room();
+bool EventWriter::has_room() const {
+  return queue_->has_room();
+}
+
+void EventWriter::bequeath_to(const EventWriter& heir) {
+  queue_->bequeath_to(heir.queue_);
 }
 
 OutputHealth EventWriter::health() const {

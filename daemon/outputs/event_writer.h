@@ -10,7 +10,8 @@
 namespace facetrackd {
 
 /// Appends events as JSON Lines to a file or to standard output, on a thread of its own. While the
-/// disk is full they wait; any other failed write loses them. SIGPIPE must be ignored.
+/// disk is full or the file gone they wait; any other failed write loses them. SIGPIPE must be
+/// ignored.
 class EventWriter final : public EventSink {
  public:
   /// About 20 MB when full.
@@ -26,8 +27,11 @@ class EventWriter final : public EventSink {
   /// Takes the filter and the rotation of new settings for the same file.
   void adjust(const EventFileSettings& settings);
 
+  /// If this one is in trouble, `heir` gets the events that wait, and any that still come.
+  void bequeath_to(const EventWriter& heir);
+
   void accept(const Message& message) override;
-  void wait_for_room() override;
+  bool has_room() const override;
   /// Events are still accepted, but finish() gives up after about a second.
   void stop_waiting() override;
 

@@ -79,10 +79,10 @@ void set_aside(const fs::path& file, int files_kept) {
 RotatingFile::RotatingFile(fs::path path)
     : path_(std::move(path)), file_(path_), started_(birth_of(file_.descriptor())) {}
 
-void RotatingFile::tend(const Rotation& rotation, std::size_t coming_bytes) {
+std::error_code RotatingFile::tend(const Rotation& rotation, std::size_t coming_bytes) {
   struct stat opened{};
   if (path_ == "-" || fstat(file_.descriptor(), &opened) != 0 || !S_ISREG(opened.st_mode)) {
-    return;
+    return {};
   }
   const Clock::time_point now = Clock::now();
   if (opened.st_size == 0) {
@@ -94,7 +94,7 @@ void RotatingFile::tend(const Rotation& rotation, std::size_t coming_bytes) {
                       std::chrono::duration<double>(now - started_).count() >= rotation.seconds;
   const bool was_moved = !is_at(path_, opened);
   if (!was_moved && !is_large && !is_old) {
-    return;
+    return {};
   }
   try {
     if (!was_moved) {
@@ -104,11 +104,15 @@ void RotatingFile::tend(const Rotation& rotation, std::size_t coming_bytes) {
     started_ = now;
     is_failing_ = false;
   } catch (const std::system_error& error) {
+    if (opened.st_nlink == 0) {
+      return error.code();
+    }
     if (!std::exchange(is_failing_, true)) {
       spdlog::error("{}: cannot start a new file, so the old one goes on: {}", name(),
                     error.code().message());
     }
   }
+  return {};
 }
 
 }  // namespace facetrackd

@@ -18,8 +18,8 @@ class RotatingFile {
   LineFile::Outcome append(std::string_view lines) { return file_.append(lines); }
 
   /// Call it before each append, with its size, and now and then without one. After a failure,
-  /// which is logged, the old file stays in use.
-  void tend(const Rotation& rotation, std::size_t coming_bytes);
+  /// which is logged, the old file stays in use; the error is returned if that has been deleted.
+  std::error_code tend(const Rotation& rotation, std::size_t coming_bytes);
 
  private:
   using Clock = std::chrono::system_clock;

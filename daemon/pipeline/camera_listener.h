@@ -31,6 +31,9 @@ class CameraListener {
   /// Asked for every frame, on the camera's own thread.
   virtual bool wants_pictures() const { return false; }
 
+  /// A file pauses until every listener is. Asked likewise.
+  virtual bool is_ready_for_more() const { return true; }
+
   /// Just before the first frame of a connection.
   virtual void on_online(const FrameStamp& /*first*/) {}
 

@@ -26,6 +26,10 @@ bool CameraTracking::wants_pictures() const {
   return std::ranges::any_of(listeners_, &CameraListener::wants_pictures);
 }
 
+bool CameraTracking::is_ready_for_more() const {
+  return std::ranges::all_of(listeners_, &CameraListener::is_ready_for_more);
+}
+
 void CameraTracking::plan(const WaitingFrame& frame, std::vector<Search>& searches) {
   if (frame.stamp.number >= first_frame_) {
     tracker_.plan({frame.luma.get(), frame.stamp.stream_time, frame.detections}, searches);

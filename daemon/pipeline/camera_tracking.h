@@ -38,6 +38,7 @@ class CameraTracking {
                  const std::optional<GivenFaces>& given, const CameraProgress& progress);
 
   bool wants_pictures() const;
+  bool is_ready_for_more() const;
 
   /// As Tracker's two steps.
   void plan(const WaitingFrame& frame, std::vector<Search>& searches);

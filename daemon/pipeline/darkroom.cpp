@@ -93,6 +93,12 @@ void Darkroom::use(std::shared_ptr<ShotStore> store) {
   is_open_ = store_ != nullptr;
 }
 
+bool Darkroom::has_room() const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::all_of(benches_,
+                             [](const auto& bench) { return bench->backlog < kBacklogOfFiles; });
+}
+
 std::shared_ptr<Darkroom::Roll> Darkroom::new_roll(const std::string& camera, WhenFull when_full) {
   const std::scoped_lock lock(mutex_);
   return std::make_shared<Roll>(camera, when_full, *benches_[rolls_++ % benches_.size()]);
@@ -105,8 +111,8 @@ void Darkroom::consider(const std::shared_ptr<Roll>& roll, Pose pose) {
     return;
   }
   roll->has_had_pose = true;
-  const int backlog = ++bench.backlog;
-  const std::future<void> done = bench.thread.submit([this, roll, pose = std::move(pose)] {
+  ++bench.backlog;
+  bench.thread.submit([this, roll, pose = std::move(pose)] {
     try {
       if (const std::shared_ptr<ShotStore> shots = store()) {
         roll->keep_if_better(pose, shots->settings().margin);
@@ -116,9 +122,6 @@ void Darkroom::consider(const std::shared_ptr<Roll>& roll, Pose pose) {
     }
     --roll->bench.backlog;
   });
-  if (waits && backlog > kBacklogOfFiles) {
-    done.wait();
-  }
 }
 
 ComingShot Darkroom::develop(const std::shared_ptr<Roll>& roll) {

@@ -32,7 +32,9 @@ class Darkroom {
   void use(std::shared_ptr<ShotStore> store);
   bool is_open() const { return is_open_; }
 
-  /// While the darkroom is behind, a live camera's poses are passed over, and a file waits.
+  /// While it has none, files pause. When it is far behind, a live camera's poses are passed over.
+  bool has_room() const;
+
   std::shared_ptr<Roll> new_roll(const std::string& camera, WhenFull when_full);
   void consider(const std::shared_ptr<Roll>& roll, Pose pose);
   /// The best of the poses that it was given before.

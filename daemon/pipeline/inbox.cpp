@@ -83,6 +83,11 @@ void Inbox::close(Lane& lane, std::string_view reason) {
   offer(lane);
 }
 
+bool Inbox::is_closed(const Lane& lane) {
+  const std::scoped_lock lock(mutex_);
+  return lane.is_closed_;
+}
+
 void Inbox::offer(Lane& lane) {
   if (!lane.is_offered_ && !lane.arrivals_.empty() && is_ready(lane.arrivals_.front())) {
     lane.is_offered_ = true;

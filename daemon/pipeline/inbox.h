@@ -88,6 +88,7 @@ class Inbox {
   /// Discards the lane's frames and, unless its feed has finished, says so in its place: a feed
   /// that hangs must not keep its tracks from ending. Nothing follows a FeedFinished.
   void close(Lane& lane, std::string_view reason);
+  bool is_closed(const Lane& lane);
 
  private:
   void offer(Lane& lane);

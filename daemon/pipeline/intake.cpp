@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 namespace facetrackd {
@@ -79,6 +80,10 @@ void Intake::on_finished(bool failed) {
 }
 
 void Intake::accept(FeedFrame frame) {
+  // Here, since a tracking thread that waited would hold up other cameras and any reload.
+  while (!is_live_ && !lane_.tracking().is_ready_for_more() && !services_.inbox.is_closed(lane_)) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
   const Size size = frame.picture.size();
   const auto waiting = std::make_shared<WaitingFrame>();
   {

@@ -19,15 +19,9 @@ ShotTaker::ShotTaker(const CameraSettings& camera, WhenFull when_full, Darkroom&
       when_full_(when_full),
       darkroom_(darkroom) {}
 
-bool ShotTaker::wants_pictures() const {
-  // A file is read ahead, and must give the same shots on every run.
-  return is_allowed_ && darkroom_.is_open() && (may_have_faces_ || when_full_ == WhenFull::kWait);
-}
-
 std::vector<DueShot> ShotTaker::follow(const FrameStamp& stamp, const VideoFrame& picture,
                                        const TrackUpdate& update) {
   std::vector<DueShot> due;
-  may_have_faces_ = !update.possible.empty();
   if (!wants_pictures() || picture.size().area() == 0) {
     return due;
   }

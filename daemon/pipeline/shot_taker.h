@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <map>
 #include <vector>
 
@@ -22,8 +21,8 @@ class ShotTaker {
   /// The darkroom must outlive this.
   ShotTaker(const CameraSettings& camera, WhenFull when_full, Darkroom& darkroom);
 
-  /// As CameraListener's.
-  bool wants_pictures() const;
+  bool wants_pictures() const { return is_allowed_ && darkroom_.is_open(); }
+  bool has_room() const { return !wants_pictures() || darkroom_.has_room(); }
 
   std::vector<DueShot> follow(const FrameStamp& stamp, const VideoFrame& picture,
                               const TrackUpdate& update);
@@ -42,7 +41,6 @@ class ShotTaker {
   const bool is_allowed_;
   const WhenFull when_full_;
   Darkroom& darkroom_;
-  std::atomic<bool> may_have_faces_ = false;
   std::map<int, Sitter> sitters_;
 };
 

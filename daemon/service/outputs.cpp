@@ -39,6 +39,19 @@ void stop_couriers(const Couriers& old, const Couriers& kept) {
   }
 }
 
+/// What is left in the spools that go out of use.
+void report_spools(const Couriers& old, const Couriers& kept) {
+  for (const auto& [name, courier] : old) {
+    const Spool& spool = *courier->spool();
+    const bool is_kept = kept.contains(name) && kept.at(name)->spool() == courier->spool();
+    if (!is_kept && spool.waiting() + spool.lost() > 0) {
+      spdlog::warn("{}: {} undelivered events stay in {}, and {} were lost", name,
+                   spool.waiting() - spool.unwritten(), spool.folder().string(),
+                   spool.lost() + spool.unwritten());
+    }
+  }
+}
+
 void await_deliveries(const Couriers& couriers, const std::function<bool()>& should_hurry) {
   using Clock = Courier::Clock;
   std::size_t waiting = 0;
@@ -106,7 +119,7 @@ void Outputs::prepare_couriers(const Set& old, Set& next) {
   }
   for (const WebhookSettings& webhook : settings.webhooks) {
     add("webhook-" + webhook.name, std::ranges::count(old.settings.webhooks, webhook) > 0,
-        [&] { return make_webhook_carrier(webhook); });
+        [&] { return make_webhook_carrier(webhook, board_); });
   }
 }
 
@@ -131,6 +144,10 @@ void Outputs::switch_to(Set next) {
   const Settings& settings = next.settings;
   bus_.flush();
   stop_couriers(old.couriers, next.couriers);
+  report_spools(old.couriers, next.couriers);
+  if (old.listener && old.listener != next.listener) {
+    old.listener->close();
+  }
   // The spools come first, so that they hold whatever is in the event file, even after kill -9.
   EventSinks sinks;
   for (const auto& [name, courier] : next.couriers) {
@@ -141,6 +158,9 @@ void Outputs::switch_to(Set next) {
   if (settings.events) {
     next.events->adjust(*settings.events);
     sinks.push_back(next.events);
+    if (old.events && old.events != next.events) {
+      old.events->bequeath_to(*next.events);
+    }
   }
   if (next.shots) {
     next.shots->start_tending();
@@ -157,6 +177,9 @@ void Outputs::switch_to(Set next) {
       spdlog::info("the page is at http://{}/",
                    host_and_port(http->address.host, http->address.port));
     }
+  }
+  if (sinks.empty() && !next.shots) {
+    spdlog::warn("outputs names no output, so events go nowhere");
   }
   bus_.connect(settings.instance, std::move(sinks));
   if (old.events && old.events != next.events) {
@@ -188,16 +211,19 @@ bool Outputs::finish(const std::function<bool()>& should_hurry) {
   const std::scoped_lock change(change_mutex_);
   is_finished_ = true;
   const Set outputs = current();
+  const auto lost = [&] {
+    return outputs.events ? outputs.events->health().lost + bus_.lost() : 0;
+  };
+  // A service that is stopped has not failed for what it lost long ago.
+  const std::size_t forgiven = should_hurry() ? lost() : 0;
   const bool is_flushed = bus_.flush();
-  const bool is_written = !outputs.events || (outputs.events->finish() && bus_.lost() == 0);
+  if (outputs.events) {
+    outputs.events->finish();
+  }
   await_deliveries(outputs.couriers, should_hurry);
   stop_couriers(outputs.couriers, {});
-  for (const auto& [name, courier] : outputs.couriers) {
-    if (const std::size_t count = courier->spool()->waiting(); count > 0) {
-      spdlog::warn("{}: {} events stay in the spool until the next start", name, count);
-    }
-  }
-  return is_flushed && is_written;
+  report_spools(outputs.couriers, {});
+  return is_flushed && lost() == forgiven;
 }
 
 void Outputs::stop_serving() {

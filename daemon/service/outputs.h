@@ -46,7 +46,7 @@ class Outputs {
   std::vector<OutputHealth> health() const;
 
   /// Delivers what it can, though not for long once it `should_hurry`. Returns whether the event
-  /// file got every event.
+  /// file got every event, or in a hurry the last ones.
   bool finish(const std::function<bool()>& should_hurry);
 
   /// `status` is called no more once this returns.

@@ -9,6 +9,17 @@
 #include "daemon/pipeline/event_publisher.h"
 
 namespace facetrackd {
+namespace {
+
+/// A file that cannot be read is not tried again by itself.
+bool has_given_up(const BoardCamera& camera) {
+  const CameraHealth health = camera.monitor->health();
+  return camera.settings.source.kind == SourceKind::kFile &&
+         health.state == CameraState::kOffline &&
+         health.cause != reason_word(SourceFault::kEndOfStream);
+}
+
+}  // namespace
 
 Service::Service(Backend& backend, const Settings& settings)
     : backend_(backend.description()),
@@ -35,7 +46,7 @@ std::string Service::apply(const Settings& settings, Outputs::Set outputs) {
   std::size_t changed = 0;
   for (const CameraSettings& camera : settings.cameras) {
     const auto running = board_->find(camera.name);
-    if (running && running->settings == camera) {
+    if (running && running->settings == camera && !has_given_up(*running)) {
       leaving.erase(camera.name);
       cameras.push_back(running);
     } else {
@@ -115,7 +126,7 @@ bool Service::finish(const std::function<bool()>& should_hurry) {
     outputs_.finish([] { return true; });
     throw;
   }
-  return outputs_.finish(should_hurry) && cameras_fine;
+  return outputs_.finish(should_hurry) && (cameras_fine || should_hurry());
 }
 
 }  // namespace facetrackd

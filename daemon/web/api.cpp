@@ -152,8 +152,7 @@ Reply Api::shot(std::string_view id) const {
   if (!file) {
     throw Refusal(404, "there is no such shot, or no longer");
   }
-  if (const auto camera = board_->find(path.parent_path().filename().native());
-      camera && camera->settings.pictures != Pictures::kClear && !camera->settings.allows_shots) {
+  if (board_->forbids_shots_of(path.parent_path().filename().native())) {
     throw Refusal(403, "this camera's privacy allows no best shots");
   }
   return {.type = "image/jpeg", .body = {std::istreambuf_iterator<char>(file), {}}};

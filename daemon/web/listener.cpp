@@ -57,7 +57,7 @@ Listener::Listener(const ListenAddress& address, const Listener* predecessor) {
   }
 }
 
-Listener::~Listener() {
+void Listener::close() {
   thread_.request_stop();
   shutdown(socket_.get(), SHUT_RDWR);  // which ends the wait in poll
   thread_ = {};

@@ -18,13 +18,15 @@ class Listener {
 
   /// `predecessor` may hold the same port until this takes over. Throws std::system_error.
   Listener(const ListenAddress& address, const Listener* predecessor);
-  ~Listener();
+  ~Listener() { close(); }
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
 
   /// Unless it serves already.
   void serve(Attendant attendant);
   void cut_off_all();
+  /// And admits nobody any more.
+  void close();
 
  private:
   struct Client {

@@ -14,6 +14,7 @@ import pytest
 
 from cameras import CANARY, PASSWORD
 from events import checked_events, of_type, written_events
+from media import ffmpeg
 from program import Background, configure, reload, run, wait_until
 from receivers import Broker, Receiver, Subscriber, make_certificate
 from web import Web, free_port
@@ -120,6 +121,46 @@ def test_a_run_over_a_file_delivers_all_but_what_the_receiver_rejects(man):
     assert "gave up on 1 events" in daemon.log
 
 
+def test_a_file_waits_for_a_slow_receiver(man):
+    ffmpeg("-stream_loop", 11, "-i", man.path, "-c", "copy", "long.mp4")
+    with Receiver(lambda _: time.sleep(0.005) or 204) as receiver:
+        camera = {
+            "source": "long.mp4",
+            "detector": {"rate": 1},
+            "tracker": {"update_rate": "every", "confirm_score": 1},
+        }
+        write({"door": camera}, webhooks={"log": receiver.settings()}, spool={"max_bytes": 100_000})
+        run("run", "-c", "shop.yaml")
+    assert Path("events.jsonl").stat().st_size > 120_000
+    assert receiver.events() == written_events()
+
+
+def test_nothing_is_lost_to_a_receiver_that_rejects_all_and_no_picture_outlives_privacy(man):
+    attempts = []
+    with Receiver(lambda event: attempts.append(event) or 400) as receiver:
+        outputs = {"shots": {}, "webhooks": {"log": receiver.settings() | {"attach_jpeg": True}}}
+        write({"door": man.looped()}, **outputs)
+        with start() as daemon:
+            daemon.wait_until(lambda: any("jpeg" in event for event in attempts))
+            write({"door": man.looped() | {"privacy": {"pictures": "none"}}}, **outputs)
+            reload()
+            receiver.answer = lambda _: 204
+            daemon.wait_until(lambda: receiver.events() == written_events())
+
+
+@pytest.mark.parametrize(
+    ("rules", "trouble"),
+    [("acl_file acl", ""), ("max_packet_size 800", "discovery is left out")],
+)
+def test_events_arrive_though_the_broker_forbids_the_rest(man, rules, trouble):
+    Path("acl").write_text("topic readwrite site/#\n")
+    with Broker(f"allow_anonymous true\n{rules}") as broker, Subscriber(broker) as subscriber:
+        write({"door": man.looped()}, mqtt=broker.settings() | {"port": broker.guarded_port})
+        with start() as daemon:
+            daemon.wait_until(lambda: of_type(subscriber.events(), "track_started"))
+            daemon.wait_until(lambda: trouble in daemon.output_named("mqtt")["trouble"])
+
+
 def test_states_and_discovery_follow_the_cameras_and_a_kill_leaves_the_will(man):
     def announcements():
         found = subscriber.latest().items()
@@ -224,7 +265,10 @@ def test_a_broker_needs_the_right_certificate_and_password(man):
 def test_stuck_outputs_hold_up_neither_a_file_nor_each_other(man, long_clip):
     web, released = Web(), threading.Event()
     with Receiver(lambda _: released.wait() and 204) as stuck, Receiver() as sound:
-        hooks = {"stuck": stuck.settings(), "sound": sound.settings() | {"cameras": "door"}}
+        hooks = {
+            "stuck": stuck.settings() | {"timeout": 0.5},
+            "sound": sound.settings() | {"cameras": "door"},
+        }
         cameras = {"door": man.looped(), "file": {"source": long_clip} | TALKATIVE}
         write(
             cameras,

@@ -2,6 +2,7 @@
 
 import json
 import re
+import socket
 from pathlib import Path
 
 from cameras import HttpCamera, RtspCamera
@@ -50,6 +51,15 @@ def test_each_faulty_camera_gets_its_own_advice(man, long_clip):
     ]:
         assert findings[f"camera {name}"][0] == grade
         assert words in findings[f"camera {name}"][1]
+
+
+def test_a_port_that_is_taken_fails(man):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        outputs = {"http": {"listen": server.getsockname()[1]}, "shots": {}}
+        configure({"cameras": {"door": man.looped()}, "outputs": outputs})
+        findings = findings_of(run("doctor", "-c", "shop.yaml", status=1).stdout)
+    assert findings["http"][0] == "FAIL"
+    assert findings[str(Path("shop.shots").resolve())][0] == "ok"
 
 
 def test_a_bad_file_does_not_keep_the_host_from_being_checked():

@@ -111,6 +111,37 @@ def test_a_new_model_under_the_old_name_is_a_change(man):
     assert daemon.output.count("track_started") == 1
 
 
+def test_a_mended_or_replaced_video_is_played(man, woman):
+    Path("clip.mp4").write_text("half a copy")
+    cameras = {"door": man.looped(), "clip": man.looped() | {"source": "clip.mp4"}}
+    with start({"cameras": cameras}) as daemon:
+        daemon.wait_for_camera("clip", state="offline")
+        shutil.copyfile(man.path, "clip.mp4")
+        reload()
+        daemon.wait_for_camera("clip", state="online")
+        shutil.copyfile(woman.path, "new.mp4")
+        Path("new.mp4").replace("clip.mp4")
+        reload()
+        daemon.wait_for_camera("clip", frame_size=list(woman.size))
+        assert daemon.stop() == 0
+
+
+def test_events_wait_while_their_folder_is_gone_and_move_to_the_next_file(man):
+    Path("logs").mkdir()
+    settings = {"tracker": {"update_rate": "every"}, "cameras": {"door": man.looped()}}
+    with start(settings | {"outputs": {"events": {"file": "logs/old.jsonl"}}}) as daemon:
+        daemon.status()
+        with Path("logs/old.jsonl").open() as old:
+            shutil.rmtree("logs")
+            daemon.wait_until(lambda: daemon.output_named("events")["waiting"] > 5)
+            assert "No such file" in daemon.output_named("events")["trouble"]
+            configure(settings | {"outputs": {"events": {"file": "events.jsonl"}}})
+            reload()
+            assert daemon.stop() == 0
+            events = checked_events(old.read() + Path("events.jsonl").read_text())
+    assert [int(event["id"].split("-")[1]) for event in events] == list(range(1, len(events) + 1))
+
+
 def test_what_needs_a_restart_is_named(man):
     with start({"cameras": {"door": man.looped()}}) as daemon:
         daemon.status()

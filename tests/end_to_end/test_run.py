@@ -1,13 +1,16 @@
 """facetrackd run, with files as cameras."""
 
+import fcntl
 import json
+import os
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from events import checked_events, of_type, repeatable_part
-from program import Background, run
+from events import checked_events, of_type, repeatable_part, written_events
+from program import PATIENCE, PROGRAM, Background, configure, run, wait_until
 
 
 def test_sources_become_numbered_cameras_that_end_with_their_files(man, woman):
@@ -87,3 +90,19 @@ def test_a_signal_ends_the_tracks_and_then_the_daemon(signal_number, pace, man):
         ("track_ended", "shutdown"),
         ("camera_offline", "shutdown"),
     ]
+
+
+def test_a_log_that_nobody_reads_holds_up_nothing(man):
+    configure({"cameras": {"door": man.looped()}, "outputs": {"events": {"file": "events.jsonl"}}})
+    reader, writer = os.pipe()
+    os.write(writer, bytes(fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ)))
+    with subprocess.Popen([PROGRAM, "run", "-c", "shop.yaml"], stderr=writer) as daemon:
+        try:
+            wait_until(lambda: of_type(written_events(), "track_started"), written_events)
+            daemon.terminate()
+            assert daemon.wait(PATIENCE) == 0
+        finally:
+            os.close(reader)
+            os.close(writer)
+            daemon.kill()
+    assert of_type(written_events(), "track_ended")

@@ -19,12 +19,14 @@ const observer = new IntersectionObserver((entries) => {
   }
 });
 
+const isSameView = (a, b) => a?.name === b.name && a.pictures === b.pictures;
+
 export function show(canvas, camera) {
   if (!screens.has(canvas)) {
     screens.set(canvas, { canvas, due: 0 });
     observer.observe(canvas);
   }
-  if (camera.pictures === "none" || screens.get(canvas).camera?.name !== camera.name) {
+  if (!isSameView(screens.get(canvas).camera, camera)) {
     canvas.getContext("2d").clearRect(0, 0, canvas.width, canvas.height);
   }
   screens.get(canvas).camera = camera;
@@ -50,7 +52,7 @@ async function refresh({ canvas, camera }) {
   const reply = await ask(`cameras/${camera.name}/frame.jpg?width=${width}&heading=0`);
   if (!reply.ok) throw new Error(reply.statusText);
   const picture = await createImageBitmap(await reply.blob());
-  if (screens.get(canvas)?.camera.name === camera.name) {
+  if (isSameView(screens.get(canvas)?.camera, camera)) {
     Object.assign(canvas, { width: picture.width, height: picture.height });
     canvas.getContext("2d").drawImage(picture, 0, 0);
   }

@@ -85,7 +85,22 @@ TEST_F(SpoolTest, AFullDiskLosesNothingWhileTheDaemonRuns) {
   EXPECT_NE(spool.trouble(), "");
   spool.append("door", "{3}");
   EXPECT_EQ(spool.trouble(), "");
+  EXPECT_EQ(spool.unwritten(), 0U);
   EXPECT_THAT(bodies_in(spool), ElementsAre("{1}", "{2}", "{3}"));
+}
+
+TEST_F(SpoolTest, ADeletedFolderIsMadeAgain) {
+  const std::filesystem::path path = folder.path() / "spool";
+  {
+    Spool spool(path, kAmple);
+    spool.append("door", "{1}");
+    std::filesystem::remove_all(path);
+    spool.tend();
+    spool.append("door", "{2}");
+    EXPECT_EQ(spool.lost(), 1U);
+  }
+  Spool spool(path, kAmple);
+  EXPECT_THAT(bodies_in(spool), ElementsAre("{2}"));
 }
 
 }  // namespace

@@ -33,8 +33,8 @@ constexpr int kFlood = 3000;
 constexpr std::size_t kSmallQueue = 8;
 
 void publish(EventWriter& writer, const Event& event, WhenFull when_full) {
-  if (when_full == WhenFull::kWait) {
-    writer.wait_for_room();
+  while (when_full == WhenFull::kWait && !writer.has_room()) {
+    std::this_thread::yield();
   }
   const std::string padding(120, 'x');
   writer.accept({.type = event.type,
