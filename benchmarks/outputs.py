@@ -123,16 +123,18 @@ def measure(load: str, options: argparse.Namespace) -> list[str]:
         fetched = add_clients(stack, load, port, options.count)
         time.sleep(options.seconds)
         grown = {key: value - before[key] for key, value in daemon.totals().items()}
-        return [
-            load,
-            f"{grown['frames'] / grown['time']:.1f}",
-            f"{grown['dropped'] / (grown['frames'] + grown['dropped']):.2%}",
-            f"{grown['scans'] / grown['time'] / options.count:.2f}",
-            f"{grown['processor'] / grown['time']:.2f}",
-            str((folder / "events.jsonl").read_text().count('"best_shot"')),
-            f"{grown['lost']:.0f}",
-            f"{fetched['views'] / grown['time']:.0f}",
-        ]
+        shots = (folder / "events.jsonl").read_text().count('"best_shot"')
+        views = fetched["views"]
+    return [
+        load,
+        f"{grown['frames'] / grown['time']:.1f}",
+        f"{grown['dropped'] / (grown['frames'] + grown['dropped']):.2%}",
+        f"{grown['scans'] / grown['time'] / options.count:.2f}",
+        f"{grown['processor'] / grown['time']:.2f}",
+        str(shots),
+        f"{grown['lost']:.0f}",
+        f"{views / grown['time']:.0f}",
+    ]
 
 
 def main() -> None:

@@ -13,11 +13,13 @@ if(CCACHE)
 endif()
 
 # Fused multiply-add rounds once where the specification rounds twice, so it is off everywhere.
-# g++ 12 reports -Wrestrict falsely inside std::string at -O3.
+# g++ 12 reports -Wrestrict falsely inside std::string at -O3, and clang finds g++ 12's own
+# std::stable_sort deprecated.
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-Wall;-Wextra;-Wpedantic;-Wshadow>"
   "$<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>"
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>"
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--expt-relaxed-constexpr;-lineinfo>")
 
 if(FACETRACKD_SANITIZE)

@@ -40,7 +40,9 @@ class Conversation {
         board_(board),
         spool_(spool),
         scope_(scope),
-        session_(settings, topics.id(), topics.available(), stop) {
+        session_(settings, topics.id(), topics.available(), stop) {}
+
+  void greet() {
     if (scope_ == Scope::kEvents) {
       return;
     }
@@ -228,6 +230,7 @@ class MqttCarrier final : public Carrier {
       try {
         Conversation conversation(settings_, topics_, *board_, spool, scope, stop);
         connected = Clock::now();
+        conversation.greet();
         while (!stop.stop_requested()) {
           if (conversation.is_established()) {
             trouble.set(scope == Scope::kAll ? "" : lament(broker, scope));

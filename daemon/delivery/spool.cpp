@@ -240,8 +240,9 @@ void Spool::drop_through(std::uint64_t number, bool is_loss) {
   if (entries_.empty() || entries_.front().number > number) {
     return;
   }
-  // Should this fail, a restart only delivers them again.
-  write_at(cursor_, 0, fmt::format("{:020}\n", number));
+  if (const std::error_code error = write_at(cursor_, 0, fmt::format("{:020}\n", number))) {
+    spdlog::debug("{}: a restart may repeat events: {}", folder_.string(), error.message());
+  }
   for (; !entries_.empty() && entries_.front().number <= number; entries_.pop_front()) {
     const Entry& entry = entries_.front();
     lost_ += is_loss ? 1 : 0;

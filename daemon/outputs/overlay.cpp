@@ -49,6 +49,7 @@ class OverlayPainter {
 
   void draw_zone(const ZoneCount& count) {
     std::vector<Point> corners;
+    corners.reserve(count.zone.area.corners.size());
     for (const Place& corner : count.zone.area.corners) {
       corners.push_back(scaled(corner));
     }

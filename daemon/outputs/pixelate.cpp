@@ -28,7 +28,7 @@ void flatten(ColourSpan picture, const Box& block) {
   }
   std::uint32_t mean = 0xFF000000;
   for (int channel = 0; channel < 3; ++channel) {
-    mean |= sums[channel] / block.area() << 8 * channel;
+    mean |= sums[channel] / std::max<std::int64_t>(block.area(), 1) << 8 * channel;
   }
   for (int y = block.y; y < block.bottom(); ++y) {
     std::fill_n(&picture.at(block.x, y), block.width, mean);
