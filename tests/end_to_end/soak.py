@@ -21,6 +21,7 @@ from web import Web
 HEALTHY = [f"healthy{number}" for number in range(4)]
 TROUBLED = [f"troubled{number}" for number in range(12)]
 RTSP_CAMERAS = 3
+FAULTS = ["kill", "freeze", "switch"]
 SHAPES = {
     "zones": {"left": [[0, 0], [0.5, 0], [0.5, 1], [0, 1]]},
     "lines": {"mid": [[0.5, 0], [0.5, 1]]},
@@ -71,7 +72,9 @@ class Soak:
     def harm_a_camera(self):
         name = self.random.choice(TROUBLED)
         camera = self.cameras[name]
-        fault = self.random.choice(["kill", "freeze", "switch"])
+        # So that even a short run on a slow host has each.
+        untried = [fault for fault in FAULTS if fault not in self.counts]
+        fault = self.random.choice(untried or FAULTS)
         if name in self.cures or not hasattr(camera, fault):
             return
         getattr(camera, fault)()

@@ -115,7 +115,7 @@ def test_a_run_over_a_file_delivers_all_but_what_the_receiver_rejects(man):
     with Receiver(lambda event: 422 if event["event_type"] == "track_ended" else 204) as receiver:
         write({"door": {"source": man.path} | TALKATIVE}, webhooks={"log": receiver.settings()})
         with start() as daemon:
-            daemon.exit_status()
+            assert daemon.exit_status() == 0
     events = checked_events(Path("events.jsonl").read_text())
     assert receiver.events() == [event for event in events if event["event_type"] != "track_ended"]
     assert "gave up on 1 events" in daemon.log
@@ -148,17 +148,16 @@ def test_nothing_is_lost_to_a_receiver_that_rejects_all_and_no_picture_outlives_
             daemon.wait_until(lambda: receiver.events() == written_events())
 
 
-@pytest.mark.parametrize(
-    ("rules", "trouble"),
-    [("acl_file acl", ""), ("max_packet_size 800", "discovery is left out")],
-)
-def test_events_arrive_though_the_broker_forbids_the_rest(man, rules, trouble):
+@pytest.mark.parametrize("rules", ["acl_file acl", "max_packet_size 800"])
+def test_events_arrive_though_the_broker_forbids_the_rest(man, rules):
     Path("acl").write_text("topic readwrite site/#\n")
     with Broker(f"allow_anonymous true\n{rules}") as broker, Subscriber(broker) as subscriber:
         write({"door": man.looped()}, mqtt=broker.settings() | {"port": broker.guarded_port})
         with start() as daemon:
             daemon.wait_until(lambda: of_type(subscriber.events(), "track_started"))
-            daemon.wait_until(lambda: trouble in daemon.output_named("mqtt")["trouble"])
+            daemon.wait_until(
+                lambda: "discovery is left out" in daemon.output_named("mqtt")["trouble"]
+            )
 
 
 def test_states_and_discovery_follow_the_cameras_and_a_kill_leaves_the_will(man):
