@@ -223,6 +223,12 @@ std::optional<Field> Field::check_secret(std::string_view key) const {
   return file ? file : find(key);
 }
 
+void Field::check_password() const {
+  if (const auto password = check_secret("password"); password && !find("username")) {
+    password->report("needs the key username beside it");
+  }
+}
+
 void Field::report(std::string_view problem) const {
   file_->mistakes.add(line_, path_, problem);
 }

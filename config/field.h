@@ -105,6 +105,8 @@ class Field {
   void check_name(std::string_view thing) const;
   /// Reports `key` if `key`_file stands beside it. Returns whichever there is.
   std::optional<Field> check_secret(std::string_view key) const;
+  /// Likewise for `password`, which also needs `username`.
+  void check_password() const;
 
  private:
   template <typename Rows>

@@ -122,12 +122,8 @@ bool holds_login(std::string_view url) {
 }
 
 void check_login(const Field& camera, std::string_view url) {
-  const std::optional<Field> username = camera.find("username");
-  const std::optional<Field> password = camera.check_secret("password");
-  if (password && !username) {
-    password->report("needs the key username beside it");
-  }
-  if (username && holds_login(url)) {
+  camera.check_password();
+  if (const auto username = camera.find("username"); username && holds_login(url)) {
     username->report("the URL holds a login too; give it in one place");
   }
 }

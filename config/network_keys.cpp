@@ -73,9 +73,7 @@ constexpr Key<Filtered<MqttSettings>> kMqttKeys[] = {
 };
 
 void check_mqtt_login(const Field& field, const MqttSettings& mqtt) {
-  if (const auto password = field.check_secret("password"); password && !field.find("username")) {
-    password->report("needs the key username beside it");
-  }
+  field.check_password();
   for (const std::string_view key : {"ca_file", "cert_file", "key_file"}) {
     if (const auto file = field.find(key); file && !mqtt.uses_tls) {
       file->report("applies only with tls: true");

@@ -51,7 +51,7 @@ struct EventFileSettings {
   Rotation rotation;
 };
 
-/// 0 is no limit.
+/// Only shots take 0 seconds, for no limit.
 struct Retention {
   double seconds = 0;
   std::int64_t bytes = 0;

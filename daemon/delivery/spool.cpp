@@ -59,18 +59,6 @@ std::optional<Line> parse(std::string_view text) {
               std::chrono::system_clock::time_point(time)};
 }
 
-std::error_code write_at(const Descriptor& file, std::int64_t offset, std::string_view bytes) {
-  while (!bytes.empty()) {
-    if (const ssize_t count = pwrite(file.get(), bytes.data(), bytes.size(), offset); count >= 0) {
-      bytes.remove_prefix(count);
-      offset += count;
-    } else if (errno != EINTR) {
-      return last_error();
-    }
-  }
-  return {};
-}
-
 }  // namespace
 
 Spool::Spool(fs::path folder, const Retention& retention)
@@ -136,14 +124,14 @@ void Spool::append(const std::string& camera, const std::string& body) {
   const std::scoped_lock lock(mutex_);
   Entry entry{++last_number_, Clock::now()};
   const auto time = std::chrono::floor<std::chrono::milliseconds>(entry.time.time_since_epoch());
-  const std::string line = fmt::format("{} {} {} {}\n", entry.number, time.count(), camera, body);
+  std::string line = fmt::format("{} {} {} {}\n", entry.number, time.count(), camera, body);
   entry.bytes = std::ssize(line);
   if (unwritten_ > 0 && unwritten_bytes_ + entry.bytes > kMostUnwrittenBytes) {
     ++lost_;
     overflow_.add(1);
     return;
   }
-  entry.unwritten = std::make_unique<std::string>(line);
+  entry.unwritten = std::make_unique<std::string>(std::move(line));
   ++unwritten_;
   unwritten_bytes_ += entry.bytes;
   bytes_ += entry.bytes;
@@ -182,7 +170,7 @@ std::error_code Spool::write(Entry& entry, const std::string& line) {
     }
     newest_ = std::make_shared<Segment>(Segment{path, std::move(file), 0, 0, entry.time});
   }
-  if (const std::error_code error = write_at(newest_->file, newest_->bytes, line)) {
+  if (const std::error_code error = newest_->file.write_at(newest_->bytes, line)) {
     if (newest_->letters == 0) {
       unlink(std::exchange(newest_, nullptr)->path.c_str());
     } else if (ftruncate(newest_->file.get(), newest_->bytes) != 0) {
@@ -240,7 +228,7 @@ void Spool::drop_through(std::uint64_t number, bool is_loss) {
   if (entries_.empty() || entries_.front().number > number) {
     return;
   }
-  if (const std::error_code error = write_at(cursor_, 0, fmt::format("{:020}\n", number))) {
+  if (const std::error_code error = cursor_.write_at(0, fmt::format("{:020}\n", number))) {
     spdlog::debug("{}: a restart may repeat events: {}", folder_.string(), error.message());
   }
   for (; !entries_.empty() && entries_.front().number <= number; entries_.pop_front()) {

@@ -143,7 +143,6 @@ class EventWriter::Queue {
     }
     in_flight_ = taken.size();
     const Rotation rotation = settings_.rotation;
-    progress_.notify_all();
     lock.unlock();
     LineFile::Outcome outcome{taken.size(), file_.tend(rotation, batch.size())};
     if (!outcome.error && !batch.empty()) {

@@ -32,13 +32,8 @@ WholeFile::~WholeFile() {
 }
 
 void WholeFile::commit(std::string_view content, bool syncs) {
-  while (!content.empty()) {
-    const ssize_t written = write(descriptor_.get(), content.data(), content.size());
-    if (written >= 0) {
-      content.remove_prefix(written);
-    } else if (errno != EINTR) {
-      fail(errno);
-    }
+  if (const std::error_code error = descriptor_.write_at(0, content)) {
+    fail(error.value());
   }
   if ((syncs && fsync(descriptor_.get()) != 0) || std::rename(draft_.c_str(), path_.c_str()) != 0) {
     fail(errno);

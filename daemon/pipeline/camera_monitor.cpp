@@ -54,12 +54,8 @@ void CameraMonitor::on_frame(const FrameStamp& stamp, const VideoFrame& /*pictur
   }
   in_view_.stamp = stamp;
   in_view_.faces = update.visible;
-  health_.frame_size = stamp.size;
-  health_.uses_nvdec = stamp.is_from_nvdec;
   health_.latency =
       std::max(0.0, Seconds(std::chrono::system_clock::now() - stamp.arrived).count());
-  health_.faces =
-      static_cast<int>(std::ranges::count(update.visible, false, &TrackedFace::is_static));
   ++health_.frames;
   health_.latency_sum += health_.latency;
   ++health_.latencies[std::ranges::lower_bound(kLatencyBounds, health_.latency) -
@@ -73,7 +69,6 @@ void CameraMonitor::on_offline(const FrameStamp& /*last*/, std::string_view /*re
   const std::scoped_lock lock(mutex_);
   health_.state = CameraState::kOffline;
   health_.latency = 0;
-  health_.faces = 0;
   in_view_.faces.clear();
 }
 
@@ -103,6 +98,10 @@ FacesInView CameraMonitor::in_view() const {
 CameraHealth CameraMonitor::health() const {
   const std::scoped_lock lock(mutex_);
   CameraHealth health = health_;
+  health.frame_size = in_view_.stamp.size;
+  health.uses_nvdec = in_view_.stamp.is_from_nvdec;
+  health.faces =
+      static_cast<int>(std::ranges::count(in_view_.faces, false, &TrackedFace::is_static));
   if (health.state == CameraState::kOnline) {
     const Clock::time_point now = Clock::now();
     const auto frames =
