@@ -20,6 +20,7 @@ struct Named {
 inline constexpr auto kBackendNames = std::to_array<Named<BackendChoice>>({
     {"auto", BackendChoice::kAuto},
     {"cuda", BackendChoice::kCuda},
+    {"opencl", BackendChoice::kOpenCl},
     {"cpu", BackendChoice::kCpu},
     {"reference", BackendChoice::kReference},
 });

@@ -17,7 +17,7 @@ namespace facetrackd {
 /// The rate written as `every`.
 inline constexpr double kEveryFrame = std::numeric_limits<double>::infinity();
 
-enum class BackendChoice { kAuto, kCuda, kCpu, kReference };
+enum class BackendChoice { kAuto, kCuda, kOpenCl, kCpu, kReference };
 
 struct EngineSettings {
   BackendChoice backend = BackendChoice::kAuto;

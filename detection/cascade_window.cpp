@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cmath>
+#include <limits>
+#include <span>
 #include <utility>
 
 namespace facetrackd {
@@ -11,6 +13,15 @@ Integrals integrals_for(const Cascade& cascade, GreyView level) {
       .sums = integrate(level),
       .squares = cascade.kind == FeatureKind::kHaar ? integrate_squares(level) : IntegralTable(),
       .tilted = cascade.has_tilted_features() ? integrate_tilted(level) : IntegralTable()};
+}
+
+float least_flat_normaliser(Size window, double min_contrast) {
+  const double area = (window.width - 2) * (window.height - 2);
+  const double limit = 1 / min_contrast;
+  // The float nearest to the quotient is the answer, or the one before it.
+  const auto nearest = static_cast<float>(limit / area);
+  return area * nearest >= limit ? nearest
+                                 : std::nextafter(nearest, std::numeric_limits<float>::infinity());
 }
 
 CascadeWindow::CascadeWindow(const Cascade& cascade, const Integrals& integrals, int x, int y,
@@ -72,6 +83,12 @@ unsigned CascadeWindow::lbp_code(const FeatureRect& first_cell) const {
   return code;
 }
 
+unsigned CascadeWindow::code_at(const CodeSite& site) const {
+  return ilbp_code(site, [&](int x, int y, int width, int height) {
+    return upright_sum(integrals_.sums, {x, y, width, height});
+  });
+}
+
 bool CascadeWindow::goes_left(const Node& node) const {
   if (cascade_.kind == FeatureKind::kHaar) {
     return haar_value(node.feature) * normaliser_ < node.threshold;
@@ -82,6 +99,13 @@ bool CascadeWindow::goes_left(const Node& node) const {
 
 double CascadeWindow::total(const Stage& stage) const {
   double sum = 0;
+  if (cascade_.kind == FeatureKind::kIlbp) {
+    for (const Lookup& lookup :
+         std::span(cascade_.lookups).first(stage.first_tree + stage.tree_count)) {
+      sum += lookup.weights[code_at(lookup.site)];
+    }
+    return sum;
+  }
   for (int tree = stage.first_tree; tree < stage.first_tree + stage.tree_count; ++tree) {
     Branch branch{.node = cascade_.roots[tree]};
     while (!branch.is_leaf()) {

@@ -6,6 +6,14 @@
 
 namespace facetrackd {
 
+constexpr int divide_up(int total, int part) {
+  return (total + part - 1) / part;
+}
+
+constexpr int round_up(int total, int part) {
+  return divide_up(total, part) * part;
+}
+
 struct Size {
   int width = 0;
   int height = 0;

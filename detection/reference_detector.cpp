@@ -25,7 +25,7 @@ void scan_level(const Cascade& cascade, GreyView image, const Level& level, doub
           cascade.stages, [&](const Stage& stage) { return window.passes(stage); });
       if (failed == cascade.stages.end()) {
         hits.push_back(level.box_at(column, row));
-      } else if (failed == cascade.stages.begin()) {
+      } else if (failed == cascade.stages.begin() && cascade.kind != FeatureKind::kIlbp) {
         ++column;  // OpenCV skips the window after one that fails the first stage
       }
     }

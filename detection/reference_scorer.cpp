@@ -16,11 +16,7 @@ class ReferenceScorer final : public WindowScorer {
     std::vector<WindowScore> scores;
     scores.reserve(boxes.size());
     for (const Box& box : boxes) {
-      for (int y = 0; y < resized.size().height; ++y) {
-        for (int x = 0; x < resized.size().width; ++x) {
-          resized.at(x, y) = resized_pixel(luma, box, resized.size(), x, y);
-        }
-      }
+      resize_box(luma, box, resized.span());
       scores.push_back(score_of(resized.view()));
     }
     return scores;

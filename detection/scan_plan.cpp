@@ -19,10 +19,6 @@ int nearest(Real value) {
   return static_cast<int>(std::lrint(value));
 }
 
-int divide_up(int total, int part) {
-  return (total + part - 1) / part;
-}
-
 std::vector<Level> candidate_levels(Size image, Size window, double scale_factor) {
   std::vector<Level> levels;
   double factor = 1;  // a running product, which differs from a power in the last bits

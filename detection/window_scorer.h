@@ -46,4 +46,12 @@ constexpr std::uint8_t resized_pixel(GreyView frame, const Box& box, Size size, 
          16;
 }
 
+inline void resize_box(GreyView frame, const Box& box, GreySpan resized) {
+  for (int y = 0; y < resized.size.height; ++y) {
+    for (int x = 0; x < resized.size.width; ++x) {
+      resized.at(x, y) = resized_pixel(frame, box, resized.size, x, y);
+    }
+  }
+}
+
 }  // namespace facetrackd

@@ -46,6 +46,7 @@ struct PackedLevel {
   int first_patch;
   int first_tile;
   int first_failure_word;
+  int first_code;  ///< ILBP: its planes' rows alternate, and each is as wide as its tiles
 
   /// Where a window's bit lies, in a map of one bit for each.
   constexpr int failure_word(int column, int row) const {
@@ -61,6 +62,7 @@ struct PyramidPass {
   int patches;
   int tiles;
   int failure_words;
+  int codes;
 };
 
 struct PackedTap {
@@ -101,6 +103,18 @@ struct alignas(16) NodeBranches {
   unsigned short third_offsets[4];
   int left;  ///< twice a node's index, or twice a rounded leaf plus 1
   int right;
+};
+
+/// The lines of an ILBP plane's first 3x3 grid, as offsets in a tile's table.
+struct alignas(16) PackedPlane {
+  int columns[4];
+  int rows[4];
+};
+
+/// Where a look-up's code lies from its window's first.
+struct alignas(8) CodePlace {
+  int line;  ///< counts the rows of all planes
+  int column;
 };
 
 struct alignas(8) Hit {

@@ -72,6 +72,10 @@ std::vector<int> nodes_of_tree(const PackedCascade& packed, int tree) {
 }
 
 PackedStage round_stage(const Stage& stage, PackedCascade& packed) {
+  if (packed.kind == FeatureKind::kIlbp) {
+    const auto whole = static_cast<int>(stage.threshold);
+    return {stage.first_tree, stage.tree_count, whole, whole - 1};
+  }
   std::vector<int> members;
   double largest_total = 0;
   for (int tree = stage.first_tree; tree < stage.first_tree + stage.tree_count; ++tree) {

@@ -8,7 +8,8 @@
 
 namespace facetrackd::gpu {
 
-/// A cascade as flat tables. All that have an entry per node share one order.
+/// A cascade as flat tables. All that have an entry per node share one order. ILBP has only
+/// stages here.
 struct PackedCascade {
   FeatureKind kind = FeatureKind::kHaar;
   std::vector<PackedStage> stages;

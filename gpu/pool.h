@@ -22,12 +22,13 @@ class Pool {
 
   explicit Pool(std::size_t limit) : limit_(limit) { idle_.reserve(limit); }
 
-  /// Waits while every item is lent out.
-  Lease lease() {
+  /// Waits while every item is lent out. A new one is made from the arguments.
+  template <typename... Arguments>
+  Lease lease(const Arguments&... arguments) {
     std::unique_lock lock(mutex_);
     returned_.wait(lock, [&] { return !idle_.empty() || items_.size() < limit_; });
     if (idle_.empty()) {
-      return {items_.emplace_back(std::make_unique<Item>()).get(), {this}};
+      return {items_.emplace_back(std::make_unique<Item>(arguments...)).get(), {this}};
     }
     // The last one back goes out first, so a light load keeps few items in use.
     Lease lease(idle_.back(), {this});

@@ -20,8 +20,20 @@ struct PyramidLayout {
   std::vector<PyramidPass> passes;
 };
 
-/// `shapes` are the tiles for steps 1 and 2. A pass holds about `pass_bytes` at most, or one level.
-PyramidLayout lay_out_pyramid(Size image, std::span<const Level> plan,
-                              const std::array<TileShape, 2>& shapes, std::int64_t pass_bytes);
+/// How the ILBP codes of a level exceed its windows.
+struct CodeExtent {
+  int planes = 0;
+  Size reach;
+};
+
+/// The tiles for steps 1 and 2.
+struct Tiling {
+  std::array<TileShape, 2> shapes;
+  std::array<CodeExtent, 2> codes{};
+};
+
+/// A pass holds about `pass_bytes` at most, or one level.
+PyramidLayout lay_out_pyramid(Size image, std::span<const Level> plan, const Tiling& tiling,
+                              std::int64_t pass_bytes);
 
 }  // namespace facetrackd::gpu

@@ -11,7 +11,21 @@ namespace {
 /// Best first. A queue entry is one byte, which allows 256 windows a bank.
 constexpr std::array<Size, 5> kTileOrigins{{{64, 64}, {64, 32}, {32, 32}, {32, 16}, {32, 8}}};
 
-TileShape shape_for(const Cascade& cascade, int step, Size origins) {
+TileShape best_shape(const Cascade& cascade, int step, int shared_bytes) {
+  for (int groups = kGroupsPerProcessor; groups > 0; --groups) {
+    for (const Size origins : kTileOrigins) {
+      if (const TileShape shape = tile_shape(cascade, step, origins);
+          fits_on_chip(shape, shared_bytes / groups)) {
+        return shape;
+      }
+    }
+  }
+  return tile_shape(cascade, step, kTileOrigins.back());
+}
+
+}  // namespace
+
+TileShape tile_shape(const Cascade& cascade, int step, Size origins) {
   TileShape shape{.step = step,
                   .columns = origins.width,
                   .rows = origins.height,
@@ -26,24 +40,10 @@ TileShape shape_for(const Cascade& cascade, int step, Size origins) {
   return shape;
 }
 
-TileShape best_shape(const Cascade& cascade, int step, int shared_bytes) {
-  for (int groups = kGroupsPerProcessor; groups > 0; --groups) {
-    for (const Size origins : kTileOrigins) {
-      if (const TileShape shape = shape_for(cascade, step, origins);
-          fits_on_chip(shape, shared_bytes / groups)) {
-        return shape;
-      }
-    }
-  }
-  return shape_for(cascade, step, kTileOrigins.back());
-}
-
-}  // namespace
-
 std::array<TileShape, 2> choose_tile_shapes(const Cascade& cascade, int shared_bytes) {
   const TileShape larger = best_shape(cascade, 2, shared_bytes);
   return {fits_on_chip(larger, shared_bytes) ? best_shape(cascade, 1, shared_bytes)
-                                             : shape_for(cascade, 1, kTileOrigins.back()),
+                                             : tile_shape(cascade, 1, kTileOrigins.back()),
           larger};
 }
 
@@ -53,7 +53,7 @@ bool fits_on_chip(const TileShape& shape, int shared_bytes) {
 }
 
 TileShape lone_window_shape(const Cascade& cascade) {
-  return shape_for(cascade, 1, {1, 1});
+  return tile_shape(cascade, 1, {1, 1});
 }
 
 }  // namespace facetrackd::gpu

@@ -2,7 +2,7 @@
 
 namespace facetrackd {
 
-std::unique_ptr<Backend> make_cuda_backend(const CudaOptions& /*options*/) {
+std::unique_ptr<Backend> make_cuda_backend(const GpuOptions& /*options*/) {
   throw BackendError("this program was built without CUDA: install nvcc 12 or newer and rebuild");
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
@@ -22,7 +23,11 @@ inline constexpr std::size_t kMaxTreeNodes = 255;
 inline constexpr std::size_t kMaxCascadeNodes = 200'000;
 inline constexpr std::size_t kMaxModelBytes = std::size_t{64} << 20;
 
-enum class FeatureKind { kHaar, kLbp };
+inline constexpr int kMaxCellSide = 4;  // nine times a cell's sum must fit 16 bits
+inline constexpr std::size_t kMaxLookups = 8192;
+inline constexpr std::size_t kMaxCodePlanes = 16;
+
+enum class FeatureKind { kHaar, kLbp, kIlbp };
 
 /// In window coordinates. A tilted one hangs from its top corner (x, y) at 45 degrees.
 struct FeatureRect {
@@ -58,8 +63,33 @@ struct Node {
   Branch right;
 };
 
+/// Where an ILBP code is taken: the top-left cell of a 3x3 grid. Bit 3 * row + column of the code
+/// is set if that cell is brighter than the mean of all nine.
+struct CodeSite {
+  int x = 0;
+  int y = 0;
+  int cell_width = 1;
+  int cell_height = 1;
+
+  /// The first site of the same cells that windows `step` apart reach. They share a plane of codes.
+  constexpr CodeSite plane(int step) const { return {x % step, y % step, cell_width, cell_height}; }
+  auto operator<=>(const CodeSite&) const = default;
+};
+
+inline constexpr int kIlbpCodes = 512;
+
+/// What ILBP has in place of a tree.
+struct Lookup {
+  CodeSite site;
+  std::array<std::int8_t, kIlbpCodes> weights{};
+
+  bool operator==(const Lookup&) const = default;
+};
+
+/// Haar and LBP stages each start from 0. An ILBP stage adds to the total of the one before, and
+/// its threshold is a whole number.
 struct Stage {
-  int first_tree = 0;  ///< index into Cascade::roots
+  int first_tree = 0;  ///< index into Cascade::roots, or Cascade::lookups
   int tree_count = 0;
   float threshold = 0;  ///< a smaller total fails; OpenCV's allowance is already taken off
 };
@@ -73,6 +103,7 @@ struct Cascade {
   std::vector<Stage> stages;
   std::vector<int> roots;  ///< each tree's first node
   std::vector<Node> nodes;
+  std::vector<Lookup> lookups;  ///< for ILBP, which has no roots or nodes
 
   bool has_tilted_features() const;
 };

@@ -10,6 +10,7 @@
 #include <string>
 #include <system_error>
 
+#include "models/ilbp_xml.h"
 #include "models/xml_element.h"
 
 namespace facetrackd {
@@ -235,6 +236,9 @@ Cascade read_new_layout(const XmlElement& model) {
 
 Cascade parse_cascade(std::string_view xml, std::string_view name) {
   const XmlFile file(xml, name);
+  if (const std::optional<XmlElement> root = file.root(kIlbpRoot)) {
+    return read_ilbp(*root);
+  }
   const XmlElement model = file.content();
   return model.has("size") ? read_old_layout(model) : read_new_layout(model);
 }

@@ -7,7 +7,7 @@
 
 namespace facetrackd {
 
-/// Reads OpenCV's cascade XML, in the new or the old layout. Throws ModelError.
+/// Reads OpenCV's cascade XML, in the new or the old layout, or an ILBP cascade. Throws ModelError.
 Cascade read_cascade(const std::filesystem::path& file);
 
 /// The same from memory; errors start with `name`.

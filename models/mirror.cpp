@@ -44,9 +44,22 @@ void mirror_lbp(Node& node, int window_width) {
   }
 }
 
+void mirror_ilbp(Lookup& lookup, int window_width) {
+  lookup.site.x = window_width - lookup.site.x - 3 * lookup.site.cell_width;
+  constexpr unsigned kLeftCells = 0b001'001'001;
+  const auto weights = lookup.weights;
+  for (unsigned code = 0; code < kIlbpCodes; ++code) {
+    lookup.weights[code] =
+        weights[(code & kLeftCells) << 2 | (code & kLeftCells << 1) | (code >> 2 & kLeftCells)];
+  }
+}
+
 }  // namespace
 
 Cascade mirrored(Cascade cascade) {
+  for (Lookup& lookup : cascade.lookups) {
+    mirror_ilbp(lookup, cascade.window_width);
+  }
   for (Node& node : cascade.nodes) {
     if (cascade.kind == FeatureKind::kLbp) {
       mirror_lbp(node, cascade.window_width);

@@ -22,6 +22,11 @@ std::vector<fs::path> model_folders() {
       folders.emplace_back(folder);
     }
   }
+  // A build keeps the project's own models beside the program. They are never installed.
+  std::error_code unknown;
+  if (const fs::path program = fs::read_symlink("/proc/self/exe", unknown); !unknown) {
+    folders.push_back(program.parent_path() / "models");
+  }
   for (const char* root : {"/usr/local/share/opencv4", "/usr/share/opencv4"}) {
     folders.push_back(fs::path(root) / "haarcascades");
     folders.push_back(fs::path(root) / "lbpcascades");
@@ -64,6 +69,9 @@ fs::path find_model(std::string_view name, const fs::path& base) {
     return as_path;
   }
   if (name.find('/') != std::string_view::npos) {
+    if (std::error_code absent; fs::is_regular_file(as_path.string() + ".xml", absent)) {
+      return as_path += ".xml";
+    }
     throw ModelError(
         fmt::format("{}: {}", as_path.string(), error ? error.message() : "not a model file"));
   }

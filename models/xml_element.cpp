@@ -109,6 +109,11 @@ XmlElement XmlFile::content() const {
   fail(0, "not an OpenCV cascade: there is no model inside <opencv_storage>");
 }
 
+std::optional<XmlElement> XmlFile::root(const char* name) const {
+  const pugi::xml_node node = document_.child(name);
+  return node.empty() ? std::nullopt : std::optional(XmlElement(*this, node, ""));
+}
+
 void XmlFile::fail(std::ptrdiff_t offset, std::string_view problem) const {
   const std::string_view before = text_.substr(0, std::max<std::ptrdiff_t>(offset, 0));
   throw ModelError(fmt::format("{}:{}: {}", name_, 1 + std::ranges::count(before, '\n'), problem));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,7 +10,7 @@
 
 namespace facetrackd {
 
-/// An element of an OpenCV storage file. It knows its place, so every complaint names it.
+/// An element of a model's file. It knows its place, so every complaint names it.
 class XmlElement {
  public:
   bool has(const char* name) const { return !node_.child(name).empty(); }
@@ -40,13 +41,16 @@ class XmlElement {
   std::string place_;
 };
 
-/// A parsed OpenCV storage file. The text and the name must outlive it.
+/// A parsed file. The text and the name must outlive it.
 class XmlFile {
  public:
   XmlFile(std::string_view text, std::string_view name);
 
   /// The first element inside `<opencv_storage>`.
   XmlElement content() const;
+
+  /// The outermost element, if it has this name.
+  std::optional<XmlElement> root(const char* name) const;
 
   [[noreturn]] void fail(std::ptrdiff_t offset, std::string_view problem) const;
 

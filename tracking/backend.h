@@ -34,7 +34,7 @@ struct DeviceReading {
   std::optional<double> joules;   ///< since some fixed time
 };
 
-/// By each GPU's number.
+/// By the number of each GPU that has a board of its own.
 using DeviceReadings = std::map<int, DeviceReading>;
 
 /// Where the vision algorithms run. All back ends give the same results, bit for bit. A back end

@@ -1,5 +1,3 @@
-#include <sched.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -13,11 +11,6 @@
 
 namespace facetrackd {
 namespace {
-
-int usable_cores() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
 
 class HostInlet final : public Inlet {
  public:

@@ -1,5 +1,5 @@
-// The scalar steps of matching, which every back end shares. All are in integers, so the order of
-// a sum never matters.
+// The scalar steps of matching, which every back end shares but OpenCL, whose C repeats them. All
+// are in integers, so the order of a sum never matters.
 #pragma once
 
 #include <algorithm>
@@ -109,22 +109,26 @@ constexpr int mean_of_cells(int sum) {
   return (sum + kWindowCells / 2) / kWindowCells;
 }
 
+inline constexpr int kShadingSize = 32;
+inline constexpr int kEdgeSize = 27;
+/// Keeps sensor noise on an even surface from being blown up into a pattern, and the gain within 16
+/// bits.
+inline constexpr int kSizeFloor = 4 * kWindowCells + 1;
+
 /// Brings a channel to a set mean size. Without that a blank wall, relit, matches a face well.
 constexpr int contrast_gain(int channel, int sum_of_sizes) {
-  const int mean_size = channel == 0 ? 32 : 27;
-  // The floor keeps sensor noise on an even surface from being blown up into a pattern, and the
-  // gain within 16 bits.
-  constexpr int kFloor = 4 * kWindowCells + 1;
-  return (mean_size * kWindowCells << 12) / (sum_of_sizes + kFloor);
+  const int mean_size = channel == 0 ? int{kShadingSize} : int{kEdgeSize};
+  return (mean_size * kWindowCells << 12) / (sum_of_sizes + kSizeFloor);
 }
 
 constexpr int normalised(int value, int gain) {
   return std::clamp((value * gain + (1 << 11)) >> 12, -127, 127);
 }
 
+inline constexpr int kDoublingSquaredDistance = 3333;
+
 /// A cost counts for a little more with the distance moved.
 constexpr std::uint64_t distance_factor(int cells_across, int cells_down) {
-  constexpr int kDoublingSquaredDistance = 3333;
   return kDoublingSquaredDistance + cells_across * cells_across + cells_down * cells_down;
 }
 
@@ -187,9 +191,11 @@ constexpr HalfCellProbe half_cell_probe(int index) {
 
 /// Last, the window is tried a little smaller and a little larger.
 inline constexpr int kSizeProbes = 2;
+inline constexpr int kSmallerProbe = 971;  // per thousand
+inline constexpr int kLargerProbe = 1030;
 
 constexpr Window size_probe(const Window& best, int index) {
-  return best.scaled(index == 0 ? 971 : 1030);
+  return best.scaled(index == 0 ? int{kSmallerProbe} : int{kLargerProbe});
 }
 
 }  // namespace facetrackd::matching

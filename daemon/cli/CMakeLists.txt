@@ -1,12 +1,16 @@
-facetrackd_library(mot_file SOURCES mot_file.cpp PRIVATE fmt::fmt)
+# What the fuzzers and tests reach without the program.
+facetrackd_library(file_readers
+  SOURCES box_list.cpp mot_file.cpp rapl.cpp
+  PRIVATE facetrackd::config fmt::fmt)
 
 add_executable(facetrackd
   bench_cameras.cpp bench_detect.cpp bench_support.cpp bench_track.cpp calibrate_command.cpp
-  checkup.cpp checkup_paths.cpp command_line.cpp detect_command.cpp detection_csv.cpp doctor_command.cpp
-  exit_guard.cpp log.cpp main.cpp manual.cpp progress.cpp run_command.cpp service_commands.cpp
-  single_camera.cpp still_scanner.cpp stop_signals.cpp track_command.cpp)
+  checkup.cpp checkup_gpu.cpp checkup_paths.cpp command_line.cpp detect_command.cpp
+  detection_csv.cpp doctor_command.cpp energy_meter.cpp exit_guard.cpp log.cpp main.cpp manual.cpp
+  media_folder.cpp progress.cpp run_command.cpp service_commands.cpp single_camera.cpp
+  still_scanner.cpp stop_signals.cpp track_command.cpp train_command.cpp training_material.cpp)
 target_link_libraries(facetrackd PRIVATE
-  facetrackd::gpu facetrackd::mot_file facetrackd::service
+  facetrackd::file_readers facetrackd::gpu facetrackd::service facetrackd::training
   CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog)
 set_source_files_properties(command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS FACETRACKD_VERSION="${PROJECT_VERSION}")

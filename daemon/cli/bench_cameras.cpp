@@ -54,7 +54,7 @@ class Counter final : public CameraListener {
 };
 
 struct Usage {
-  explicit Usage(const Backend& backend) : joules(joules_of(backend)) {
+  explicit Usage(const Backend& backend) {
     double pages = 0;
     std::ifstream("/proc/self/statm") >> pages >> pages;  // the second number is the resident size
     ram_mb = pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
@@ -63,7 +63,6 @@ struct Usage {
     }
   }
 
-  std::optional<double> joules;
   double processor_seconds = static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
   double ram_mb = 0;
   double gpu_mb = 0;
@@ -112,11 +111,13 @@ int bench_cameras_command(const BenchCamerasOptions& options) {
 
   spdlog::info("measuring for {} s", options.seconds);
   const Usage before(*backend);
+  EnergyMeter meter(*backend);
   counter->take();
   const Clock::time_point start = Clock::now();
   run_for(options.seconds);
   const Tally tally = counter->take();
   const double seconds = seconds_since(start);
+  const std::optional<Energy> energy = meter.used();
   const Usage after(*backend);
 
   const auto frames = static_cast<double>(tally.latencies.size());
@@ -136,7 +137,7 @@ int bench_cameras_command(const BenchCamerasOptions& options) {
   if (after.gpu_mb > 0) {
     report.add("gpu_mb_each", std::array{before.gpu_mb / count, after.gpu_mb / count});
   }
-  report.add_energy(before.joules, after.joules, frames);
+  report.add_energy(energy, frames);
   report.print(options.json);
   return 0;
 }

@@ -50,8 +50,12 @@ int bench_detect_command(const BenchDetectOptions& options) {
   const Extent warm_up{.seconds = options.seconds / 10};
   const Extent alone{.seconds = options.seconds / 5};
 
-  const StillScanner scanner(options.scanning);
   const std::vector<GreyImage> frames = decode_clip(options.input, options.frames).frames;
+  const Clock::time_point launch = Clock::now();
+  const StillScanner scanner(options.scanning);
+  scanner.scan(frames.front());
+  const double start_seconds = seconds_since(launch);
+  const double first_frame_seconds = seconds_since(scanner.opened());
   time_scans(scanner, frames, scanner.threads(), warm_up);
   const Timings unpinned = time_scans(scanner, frames, 1, alone);
 
@@ -61,15 +65,17 @@ int bench_detect_command(const BenchDetectOptions& options) {
   for (const GreyImage& frame : frames) {
     pins.push_back(scanner.backend().pin(frame));
   }
-  const std::optional<double> joules = joules_of(scanner.backend());
+  EnergyMeter meter(scanner.backend());
   const Timings overlapped =
       time_scans(scanner, frames, scanner.threads(), {options.frames, options.seconds});
-  const std::optional<double> joules_after = joules_of(scanner.backend());
+  const std::optional<Energy> energy = meter.used();
   const auto count = static_cast<double>(overlapped.latencies.size());
 
   Report report(scanner.backend(), frames.front().size());
   report.add("model", options.scanning.model);
   report.add("threads", scanner.threads());
+  report.add("start_seconds", start_seconds);
+  report.add("first_frame_seconds", first_frame_seconds);
   report.add("frames", overlapped.latencies.size());
   report.add("frames_per_second", count / overlapped.seconds);
   if (pins.front()) {
@@ -78,7 +84,7 @@ int bench_detect_command(const BenchDetectOptions& options) {
   } else {
     report.add_latencies(unpinned.latencies);
   }
-  report.add_energy(joules, joules_after, count);
+  report.add_energy(energy, count);
   report.print(options.json);
   return 0;
 }

@@ -47,17 +47,6 @@ void on_threads(int threads, const std::function<void()>& work) {
   }
 }
 
-std::optional<double> joules_of(const Backend& backend) {
-  std::optional<double> total;
-  for (const auto& [device, reading] : backend.readings()) {
-    if (!reading.joules) {
-      return std::nullopt;
-    }
-    total = total.value_or(0) + *reading.joules;
-  }
-  return total;
-}
-
 Report::Report(const Backend& backend, Size frame_size)
     : figures_{{"backend", backend.description()},
                {"frame_size", {frame_size.width, frame_size.height}}} {}
@@ -67,9 +56,10 @@ void Report::add_latencies(const std::vector<double>& latencies) {
   add("latency_ms_p99", percentile_ms(latencies, 99));
 }
 
-void Report::add_energy(std::optional<double> before, std::optional<double> after, double frames) {
-  if (before && after && frames > 0) {
-    add("joules_per_frame", (*after - *before) / frames);
+void Report::add_energy(const std::optional<Energy>& energy, double frames) {
+  if (energy && frames > 0) {
+    add("joules_per_frame", energy->joules / frames);
+    add("energy_meter", energy->meter);
   }
 }
 

@@ -9,7 +9,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tracking/backend.h"
+#include "daemon/cli/energy_meter.h"
 
 namespace facetrackd::bench {
 
@@ -33,9 +33,6 @@ double percentile_ms(std::vector<double> latencies, std::size_t percent);
 /// Calls `work` on so many threads at once, and waits for all.
 void on_threads(int threads, const std::function<void()>& work);
 
-/// What all the back end's boards have used so far, if they can say.
-std::optional<double> joules_of(const Backend& backend);
-
 class Report {
  public:
   Report(const Backend& backend, Size frame_size);
@@ -47,8 +44,8 @@ class Report {
 
   void add_latencies(const std::vector<double>& latencies);
 
-  /// Leaves the key out unless both readings are there.
-  void add_energy(std::optional<double> before, std::optional<double> after, double frames);
+  /// Leaves the keys out if there is no reading.
+  void add_energy(const std::optional<Energy>& energy, double frames);
 
   /// As one JSON object, or as a line for each key.
   void print(bool as_json) const;

@@ -116,7 +116,7 @@ int bench_track_command(const BenchTrackOptions& options) {
   const int cameras = parallelism.prefers_batches ? kCamerasInABatch : 1;
   std::atomic<std::size_t> faces = 0;
   std::atomic<std::size_t> frames = 0;
-  const std::optional<double> joules = joules_of(*backend);
+  EnergyMeter meter(*backend);
   const Clock::time_point start = Clock::now();
   on_threads(parallelism.matching_threads, [&] {
     const std::unique_ptr<Matcher> matcher = backend->make_matcher();
@@ -135,7 +135,7 @@ int bench_track_command(const BenchTrackOptions& options) {
   report.add("faces_per_second", static_cast<double>(faces) / seconds);
   report.add("frames_per_second", static_cast<double>(frames) / seconds);
   report.add_latencies(latencies);
-  report.add_energy(joules, joules_of(*backend), static_cast<double>(frames));
+  report.add_energy(meter.used(), static_cast<double>(frames));
   report.print(options.json);
   return 0;
 }

@@ -5,12 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <fstream>
-#include <iterator>
-
-#include "daemon/pipeline/open_backend.h"
 #include "daemon/video/source.h"
-#include "gpu/cuda_backend.h"
 
 namespace facetrackd {
 namespace {
@@ -22,55 +17,9 @@ using Grade = Finding::Grade;
 bool is_open_to_service(const struct stat& node) {
   const group* owner = getgrgid(node.st_gid);
   const std::string_view name = owner != nullptr ? owner->gr_name : "";
-  const bool is_member = name == "video" || name == "facetrackd";
+  const bool is_member = name == "video" || name == "render" || name == "facetrackd";
   const mode_t needed = is_member ? S_IRGRP | S_IWGRP : S_IROTH | S_IWOTH;
   return (node.st_mode & needed) == needed;
-}
-
-Finding check_driver(Grade if_missing) {
-  std::ifstream file("/proc/driver/nvidia/version");
-  std::string version;
-  for (std::string word; version.empty() && file >> word;) {
-    if (word.find('.') != std::string::npos && word.find_first_not_of("0123456789.") == word.npos) {
-      version = word;
-    }
-  }
-  if (std::error_code absent;
-      version.empty() && !fs::exists("/dev/nvidiactl", absent) && !fs::exists("/dev/dxg", absent)) {
-    return {if_missing, "driver", "no NVIDIA driver is loaded",
-            "With an NVIDIA GPU, install its driver, and see that nvidia-smi works. Without one, "
-            "set backend: cpu."};
-  }
-  return {Grade::kFine, "driver", "NVIDIA " + version};
-}
-
-void check_gpu_nodes(Findings& findings) {
-  std::error_code absent;
-  for (const fs::directory_entry& entry : fs::directory_iterator("/dev", absent)) {
-    const std::string name = entry.path().filename();
-    const bool is_gpu = name.starts_with("nvidia") &&
-                        name.find_first_not_of("0123456789", std::size("nvidia") - 1) == name.npos;
-    if (is_gpu || name == "nvidiactl" || name == "nvidia-uvm") {
-      findings.push_back(check_device(entry.path()));
-    }
-  }
-}
-
-void check_gpu_libraries(Findings& findings) {
-  if (has_nvrtc()) {
-    findings.push_back({Grade::kFine, "NVRTC", "models are compiled for the GPU"});
-  } else {
-    findings.push_back({Grade::kWarning, "NVRTC", "missing, so scans are slower",
-                        "Install the libnvrtc of the CUDA release that facetrackd was built with, "
-                        "or name it in $FACETRACKD_NVRTC."});
-  }
-  if (const std::string obstacle = nvdec_obstacle(); obstacle.empty()) {
-    findings.push_back({Grade::kFine, "NVDEC", "available"});
-  } else {
-    findings.push_back({Grade::kWarning, "NVDEC", obstacle + ", so the CPU decodes",
-                        "Install libnvcuvid1 and Debian's FFmpeg libraries. In a container, add "
-                        "video to NVIDIA_DRIVER_CAPABILITIES."});
-  }
 }
 
 std::string advice_for(SourceFault fault, SourceKind kind) {
@@ -115,35 +64,6 @@ class Probe final : public FrameConsumer {
 
 }  // namespace
 
-std::unique_ptr<Backend> check_gpu(const EngineSettings& engine, Findings& findings) {
-  if (engine.backend == BackendChoice::kCpu || engine.backend == BackendChoice::kReference) {
-    std::unique_ptr<Backend> backend = open_backend(engine, Waiting::kSleep);
-    findings.push_back({Grade::kFine, "back end", backend->description()});
-    return backend;
-  }
-  const bool is_required = engine.backend == BackendChoice::kCuda || !engine.devices.empty();
-  const Grade if_missing = is_required ? Grade::kFailure : Grade::kWarning;
-  const bool has_driver = findings.emplace_back(check_driver(if_missing)).grade == Grade::kFine;
-  check_gpu_nodes(findings);
-  try {
-    auto backend =
-        open_backend({BackendChoice::kCuda, engine.threads, engine.devices}, Waiting::kSleep);
-    findings.push_back({Grade::kFine, "back end", backend->description()});
-    check_gpu_libraries(findings);
-    return backend;
-  } catch (const BackendError& error) {
-    if (has_driver) {
-      findings.push_back({if_missing, "CUDA", error.what(),
-                          "Load nvidia_uvm, update the driver, or correct devices."});
-    }
-  }
-  std::unique_ptr<Backend> backend = make_cpu_backend(engine.threads);
-  if (!is_required) {
-    findings.push_back({Grade::kFine, "back end", backend->description() + ", without NVDEC"});
-  }
-  return backend;
-}
-
 Finding check_device(const fs::path& node) {
   struct stat status{};
   if (stat(node.c_str(), &status) != 0) {
@@ -155,7 +75,7 @@ Finding check_device(const fs::path& node) {
   }
   if (access(node.c_str(), R_OK | W_OK) != 0) {
     return {Grade::kFailure, node, "this user may not open it",
-            "Join the group that owns it, usually video, and log in again."};
+            "Join the group that owns it, usually video or render, and log in again."};
   }
   return {Grade::kFine, node, "may be opened"};
 }

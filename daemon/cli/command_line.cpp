@@ -226,6 +226,47 @@ void add_calibrate(CLI::App& app, int& status) {
       "  facetrackd calibrate clip.mp4 --labels gt.txt --modes 3");
 }
 
+void add_train(CLI::App& app, int& status) {
+  auto [command, options] = add_command(
+      app, "train", "Train an ILBP cascade from boxes and backgrounds", train_command, status);
+  training::TrainingSettings& training = options.training;
+  const auto add_number = [&to = command]<typename Number>(const char* name, Number& value,
+                                                           Number least, Number most,
+                                                           const char* purpose) {
+    to.add_option(name, value, purpose)->check(CLI::Range(least, most))->capture_default_str();
+  };
+  command.add_option("BOXES", options.boxes, "CSV with the columns image,x,y,w,h")->required();
+  command.add_option("BACKGROUNDS", options.backgrounds, "A folder of pictures without the object")
+      ->required();
+  command.add_option("-o,--output", options.output, "The model file to write")
+      ->capture_default_str();
+  command.add_option("--pictures", options.pictures,
+                     "Where the images' paths start (default: the CSV's folder)");
+  add_number("--window", options.window, 12, 48,
+             "The shorter side of the smallest object to find, in pixels");
+  add_number("--stages", training.stages, 1, 200, "How many at most");
+  add_number("--samples", training.samples, 1000, 2'000'000,
+             "Windows of each class for each stage");
+  add_number("--recall", training.recall, 0.1, 1.0,
+             "The share of varied validation windows that pass all stages");
+  add_number("--false-rate", training.false_rate, 0.0, 0.5,
+             "Stop when this share of background windows passes");
+  add_number("--validation", training.validation_share, 0.01, 0.5,
+             "The share of source pictures held out");
+  add_number("--rotation", training.variation.degrees, 0.0, 180.0,
+             "The most that objects are turned, in degrees");
+  command.add_flag_callback(
+      "--no-mirror", [&variation = training.variation] { variation.mirrors = false; },
+      "The object's mirror image is not the object");
+  command.add_option("--seed", training.seed, "The same seed gives the same model")
+      ->capture_default_str();
+  add_number("--threads", options.threads, 0, 1024, "Worker threads; 0 is one for each core");
+  add_log_level(command);
+  command.footer(
+      "A run that was stopped goes on when the same command is given again.\n\n"
+      "Example:\n  facetrackd train boxes.csv backgrounds/ -o helmet.xml");
+}
+
 void add_bench_detect(CLI::App& bench, int& status) {
   auto [command, options] =
       add_command(bench, "detect", "Scans a second: upload and grouping included, decoding not",
@@ -362,6 +403,7 @@ int run_command_line(int argc, const char* const* argv) {
   add_detect(app, status);
   add_track(app, status);
   add_calibrate(app, status);
+  add_train(app, status);
   add_bench(app, status);
   add_manual(app);
   read_numbers_plainly(app);

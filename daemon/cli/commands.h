@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "config/settings.h"
+#include "detection/training/training_settings.h"
 #include "models/stock_models.h"
 #include "tracking/calibrator.h"
 
@@ -94,6 +95,16 @@ struct CalibrateOptions {
   double seconds = 0;             ///< 0: all of a file, or a minute of a camera
 };
 
+struct TrainOptions {
+  training::TrainingSettings training;
+  std::filesystem::path boxes;
+  std::filesystem::path backgrounds;
+  std::filesystem::path pictures;  ///< empty: beside the boxes
+  std::filesystem::path output = "ilbp.xml";
+  int window = 24;  ///< its shorter side
+  int threads = 0;
+};
+
 struct BenchDetectOptions {
   ScanOptions scanning;
   std::string input;
@@ -125,6 +136,7 @@ int doctor_command(const DoctorOptions& options);
 int detect_command(const DetectOptions& options);
 int track_command(const TrackOptions& options);
 int calibrate_command(const CalibrateOptions& options);
+int train_command(const TrainOptions& options);
 int bench_detect_command(const BenchDetectOptions& options);
 int bench_track_command(const BenchTrackOptions& options);
 int bench_cameras_command(const BenchCamerasOptions& options);

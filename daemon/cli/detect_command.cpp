@@ -1,10 +1,10 @@
 #include <spdlog/spdlog.h>
 
-#include <algorithm>
 #include <deque>
 
 #include "daemon/cli/commands.h"
 #include "daemon/cli/detection_csv.h"
+#include "daemon/cli/media_folder.h"
 #include "daemon/cli/progress.h"
 #include "daemon/cli/standard_output.h"
 #include "daemon/cli/still_scanner.h"
@@ -29,9 +29,7 @@ class DetectRun {
       report(fmt::format("{}: {}", remove_secrets(input.string()),
                          error ? error.message() : "No such file or directory"));
     } else if (fs::is_directory(input, error)) {
-      if (add_folder(input) == 0) {
-        spdlog::warn("{}: the folder holds no pictures or videos", input.string());
-      }
+      add_folder(input);
     } else {
       add_file(input);
     }
@@ -46,29 +44,14 @@ class DetectRun {
   }
 
  private:
-  /// Returns how many files it found. Links to folders are not followed, since they can loop.
-  int add_folder(const fs::path& folder) {
-    std::vector<fs::directory_entry> entries;
-    try {
-      entries.assign(fs::directory_iterator(folder), {});
-    } catch (const fs::filesystem_error& error) {
-      report(fmt::format("{}: {}", folder.string(), error.code().message()));
+  void add_folder(const fs::path& folder) {
+    const auto files = media_in(folder, [&](const std::string& problem) { report(problem); });
+    if (files.empty()) {
+      spdlog::warn("{}: the folder holds no pictures or videos", folder.string());
     }
-    std::ranges::sort(entries);
-    int files = 0;
-    for (const fs::directory_entry& entry : entries) {
-      std::error_code ignored;
-      if (entry.path().filename().string().starts_with('.')) {
-        continue;
-      }
-      if (entry.is_directory(ignored)) {
-        files += entry.is_symlink(ignored) ? 0 : add_folder(entry.path());
-      } else if (has_media_extension(entry.path())) {
-        add_file(entry.path());
-        ++files;
-      }
+    for (const fs::path& file : files) {
+      add_file(file);
     }
-    return files;
   }
 
   void add_file(const fs::path& file) {

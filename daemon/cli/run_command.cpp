@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <thread>
 
 #include "config/load.h"
 #include "daemon/cli/commands.h"
@@ -14,6 +15,7 @@
 #include "daemon/service/notifier.h"
 #include "daemon/service/reloader.h"
 #include "daemon/service/service.h"
+#include "daemon/video/sleep.h"
 
 namespace facetrackd {
 namespace {
@@ -85,6 +87,15 @@ bool show(PreviewWindow& window, const CameraBoard& board) {
 
 /// Returns the exit status, once all events are written.
 int finish(Service& service, const std::function<bool()>& should_hurry) {
+  // The files may have ended long ago, while a reader that is stuck holds up their last events.
+  const std::jthread watcher([&](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); sleep_unless_stopped(kTick, stop)) {
+      if (should_hurry()) {
+        service.request_stop();
+        return;
+      }
+    }
+  });
   try {
     return service.finish(should_hurry) ? 0 : kExitFailure;
   } catch (const std::exception& error) {

@@ -12,6 +12,7 @@ StillScanner::StillScanner(const ScanOptions& options) : equalize_(options.equal
   }
   auto cascade = std::make_shared<const Cascade>(read_cascade(find_model(options.model)));
   backend_ = open_backend(options.engine.over({}), Waiting::kSpin);
+  opened_ = std::chrono::steady_clock::now();
   detector_ = backend_->make_detector(std::move(cascade), scan);
   threads_ = backend_->parallelism().scanning_threads;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -22,7 +23,11 @@ class StillScanner {
   const Backend& backend() const { return *backend_; }
   int threads() const { return threads_; }
 
+  /// When the back end had its device.
+  std::chrono::steady_clock::time_point opened() const { return opened_; }
+
  private:
+  std::chrono::steady_clock::time_point opened_;
   bool equalize_;
   std::unique_ptr<Backend> backend_;
   std::unique_ptr<Detector> detector_;

@@ -5,19 +5,42 @@
 #include <utility>
 
 #include "gpu/cuda_backend.h"
+#include "gpu/opencl_backend.h"
 #include "tracking/spread_backend.h"
 
 namespace facetrackd {
 namespace {
 
-std::unique_ptr<Backend> open_gpus(const EngineSettings& settings, Waiting waiting) {
+using MakeGpuBackend = std::unique_ptr<Backend> (*)(const GpuOptions&);
+
+std::unique_ptr<Backend> open_gpus(MakeGpuBackend make, const EngineSettings& settings,
+                                   Waiting waiting) {
   std::vector<std::unique_ptr<Backend>> gpus;
   for (const int device : settings.devices.empty() ? std::vector{0} : settings.devices) {
-    gpus.push_back(make_cuda_backend({.device = device,
-                                      .threads = settings.threads,
-                                      .serves_cameras = waiting == Waiting::kSleep}));
+    gpus.push_back(make({.device = device,
+                         .threads = settings.threads,
+                         .serves_cameras = waiting == Waiting::kSleep}));
   }
   return spread_over(std::move(gpus));
+}
+
+std::unique_ptr<Backend> open_best(const EngineSettings& settings, Waiting waiting) {
+  try {
+    return open_gpus(make_cuda_backend, settings, waiting);
+  } catch (const BackendError& error) {
+    spdlog::info("not using CUDA: {}", error.what());
+  }
+  try {
+    if (!has_opencl_gpu()) {
+      throw BackendError("there is no usable GPU");
+    }
+    std::unique_ptr<Backend> backend = open_gpus(make_opencl_backend, settings, waiting);
+    backend->make_matcher();  // which shows whether the driver's compiler works
+    return backend;
+  } catch (const BackendError& error) {
+    spdlog::info("not using OpenCL: {}", error.what());
+  }
+  return make_cpu_backend(settings.threads);
 }
 
 std::unique_ptr<Backend> make_backend(const EngineSettings& settings, Waiting waiting) {
@@ -32,15 +55,14 @@ std::unique_ptr<Backend> make_backend(const EngineSettings& settings, Waiting wa
   if (settings.backend == BackendChoice::kReference) {
     return make_reference_backend(settings.threads);
   }
-  try {
-    return open_gpus(settings, waiting);
-  } catch (const BackendError& error) {
-    if (settings.backend == BackendChoice::kCuda || !settings.devices.empty()) {
-      throw;
-    }
-    spdlog::info("not using CUDA: {}", error.what());
-    return make_cpu_backend(settings.threads);
+  if (settings.backend == BackendChoice::kOpenCl) {
+    return open_gpus(make_opencl_backend, settings, waiting);
   }
+  // Each back end numbers its devices in its own way, so naming them leaves no choice.
+  if (settings.backend == BackendChoice::kCuda || !settings.devices.empty()) {
+    return open_gpus(make_cuda_backend, settings, waiting);
+  }
+  return open_best(settings, waiting);
 }
 
 }  // namespace

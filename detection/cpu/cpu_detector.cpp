@@ -1,85 +1,42 @@
 #include "detection/cpu/cpu_detector.h"
 
-#include <algorithm>
-#include <cstdint>
-#include <span>
+#include <type_traits>
 #include <utility>
 
-#include "detection/cpu/tile_resize.h"
+#include "detection/cpu/ilbp_scan.h"
+#include "detection/cpu/strips.h"
 #include "detection/cpu/tile_scan.h"
 #include "detection/grouping.h"
-#include "detection/scan_plan.h"
 
 namespace facetrackd {
 namespace cpu {
 namespace {
 
-/// Thinner strips would spend most of their time on the rows that they share with the next.
-constexpr int kMinStripRows = 16;
-
-/// Whole rows of one level's grid, since a window's skip depends on all those to its left.
-struct Strip {
-  const Level* level = nullptr;
-  int first_row = 0;
-  int rows = 0;
-};
-
-/// Strips get smaller as the work runs out, so that the threads end together.
-std::vector<Strip> cut_strips(const std::vector<Level>& levels, int threads) {
-  std::int64_t windows_left = 0;
-  for (const Level& level : levels) {
-    windows_left += level.grid.area();
+AnyModel prepare(std::shared_ptr<const Cascade> cascade, double min_contrast) {
+  if (cascade->kind == FeatureKind::kIlbp) {
+    return IlbpModel(std::move(cascade));
   }
-  std::vector<Strip> strips;
-  for (const Level& level : levels) {
-    const auto [columns, rows] = level.grid;
-    for (int row = 0; columns > 0 && row < rows; row += strips.back().rows) {
-      const std::int64_t share = threads == 1 ? kTileRows : windows_left / (3 * threads) / columns;
-      const auto most = static_cast<int>(std::clamp<std::int64_t>(share, kMinStripRows, kTileRows));
-      strips.push_back({&level, row, divide_up(rows - row, divide_up(rows - row, most))});
-      windows_left -= strips.back().rows * columns;
-    }
-  }
-  return strips;
+  return ScanModel(std::move(cascade), min_contrast);
 }
 
-/// The taps along one axis, kept because a thread's next strip is often of the same level.
-class AxisTaps {
- public:
-  std::span<const Tap> between(int source_length, int level_length) {
-    if (source_length != source_length_ || std::ssize(taps_) != level_length) {
-      taps_ = resize_taps(source_length, level_length);
-      source_length_ = source_length;
-    }
-    return taps_;
-  }
-
- private:
-  int source_length_ = 0;
-  std::vector<Tap> taps_;
-};
-
-std::vector<Box> scan_strip(const ScanModel& model, GreyView image, const Strip& strip) {
-  thread_local AxisTaps across;
-  thread_local AxisTaps down;
-  const Level& level = *strip.level;
-  const int step = level.step;
-  const auto columns = across.between(image.size.width, level.size.width);
-  const auto rows =
-      down.between(image.size.height, level.size.height)
-          .subspan(strip.first_row * step, (strip.rows - 1) * step + model.window.height);
-  std::vector<Box> hits;
+template <typename Model>
+std::vector<Box> scan_strip(const Model& model, GreyView image, const Strip& strip) {
+  std::vector<Box> boxes;
   RowSkips skips;
-  for (int first = 0; first < level.grid.width; first += kTileColumns) {
-    const Size grid{std::min(kTileColumns, level.grid.width - first), strip.rows};
-    const GreyView pixels = resize_tile(
-        image, columns.subspan(first * step, (grid.width - 1) * step + model.window.width), rows);
-    for (const WindowIndex hit : scan_tile(model, make_tile(model, pixels, step, grid), skips)) {
-      hits.push_back(
-          level.box_at(first + hit % kTileColumns, strip.first_row + hit / kTileColumns));
+  for_each_tile(model, image, strip, [&](const Tile& tile, int first_column) {
+    const auto keep = [&](const std::vector<WindowIndex>& hits) {
+      for (const WindowIndex hit : hits) {
+        boxes.push_back(strip.level->box_at(first_column + hit % kTileColumns,
+                                            strip.first_row + hit / kTileColumns));
+      }
+    };
+    if constexpr (std::is_same_v<Model, IlbpModel>) {
+      keep(scan_tile(model, tile));
+    } else {
+      keep(scan_tile(model, tile, skips));
     }
-  }
-  return hits;
+  });
+  return boxes;
 }
 
 }  // namespace
@@ -87,17 +44,19 @@ std::vector<Box> scan_strip(const ScanModel& model, GreyView image, const Strip&
 
 CpuDetector::CpuDetector(std::shared_ptr<const Cascade> cascade, const ScanSettings& settings,
                          std::shared_ptr<WorkerTeam> team)
-    : model_(std::move(cascade), settings.min_contrast),
+    : model_(cpu::prepare(std::move(cascade), settings.min_contrast)),
       settings_(settings),
       team_(std::move(team)) {}
 
 std::vector<Detection> CpuDetector::detect(const Frame& frame) const {
   const GreyView image = HostFrame::luma_of(frame);
-  const std::vector<Level> levels = plan_scan(image.size, model_.window, settings_);
+  const Size window = std::visit([](const cpu::TileModel& model) { return model.window; }, model_);
+  const std::vector<Level> levels = plan_scan(image.size, window, settings_);
   const std::vector<cpu::Strip> strips = cpu::cut_strips(levels, team_->size());
   std::vector<std::vector<Box>> hits_by_strip(strips.size());
   team_->for_each(strips.size(), [&](std::size_t strip) {
-    hits_by_strip[strip] = cpu::scan_strip(model_, image, strips[strip]);
+    hits_by_strip[strip] = std::visit(
+        [&](const auto& model) { return cpu::scan_strip(model, image, strips[strip]); }, model_);
   });
   std::vector<Box> hits;
   for (std::vector<Box>& found : hits_by_strip) {

@@ -19,7 +19,7 @@ class CpuDetector final : public Detector {
   std::vector<Detection> detect(const Frame& frame) const override;
 
  private:
-  cpu::ScanModel model_;
+  cpu::AnyModel model_;
   ScanSettings settings_;
   std::shared_ptr<WorkerTeam> team_;
 };

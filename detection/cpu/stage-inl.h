@@ -17,9 +17,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace facetrackd::cpu::HWY_NAMESPACE {
 
-/// One bit for each window of a vector.
-using LaneBits = std::uint32_t;
-
 /// 32 bits for each window of a vector. Even and odd lanes part without a shuffle.
 template <typename Vector>
 struct Wide {
@@ -46,15 +43,6 @@ HWY_INLINE Wide<F32> load_normalisers(const float* normalisers) {
   const F32 first = hn::LoadU(kF32, normalisers) * scale;
   const F32 second = hn::LoadU(kF32, normalisers + kWideLanes) * scale;
   return {hn::ConcatEven(kF32, second, first), hn::ConcatOdd(kF32, second, first)};
-}
-
-template <typename Tag>
-HWY_INLINE LaneBits bits_of(Tag tag, hn::Mask<Tag> mask) {
-  std::array<std::uint8_t, 8> bytes{};
-  hn::StoreMaskBits(tag, mask, bytes.data());
-  LaneBits bits = 0;
-  std::memcpy(&bits, bytes.data(), divide_up(hn::MaxLanes(Tag()), 8));
-  return bits;
 }
 
 HWY_INLINE hn::Mask<hn::ScalableTag<std::int16_t>> narrow_greater(const Wide<I32>& a,

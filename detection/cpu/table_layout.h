@@ -14,14 +14,6 @@ inline constexpr int kMaxLanes = 32;
 /// The 16-bit lanes in the 128 bits within which shuffles are cheap.
 inline constexpr int kGroupLanes = 8;
 
-constexpr int divide_up(int total, int part) {
-  return (total + part - 1) / part;
-}
-
-constexpr int round_up(int total, int part) {
-  return divide_up(total, part) * part;
-}
-
 /// Where the entries of a 16-bit integral lie. The tilted table's rows, if there are any,
 /// alternate with the upright one's.
 struct TableLayout {

@@ -167,7 +167,7 @@ HWY_INLINE I32 inner_totals(const std::int32_t* before, int x, int window_width,
 }
 
 /// The reference's steps, in doubles. An even window gets infinity.
-void find_normalisers(const ScanModel& model, const Tile& tile, float* normalisers) {
+void find_normalisers(const TileModel& model, const Tile& tile, float* normalisers) {
   thread_local Scratch<std::int32_t> scratch;
   const int pitch = model.layouts.plain.pitch;
   InnerSums inner(tile.pixels, pitch, scratch.take(4 * pitch));
@@ -200,7 +200,7 @@ void find_normalisers(const ScanModel& model, const Tile& tile, float* normalise
   }
 }
 
-Tile build_tables(const ScanModel& model, GreyView pixels, int step, Size grid) {
+Tile build_tables(const TileModel& model, GreyView pixels, int step, Size grid) {
   thread_local Scratch<std::uint16_t> plain_scratch;
   thread_local Scratch<std::uint16_t> split_scratch;
   thread_local Scratch<float> normaliser_scratch;
@@ -235,7 +235,7 @@ namespace facetrackd::cpu {
 
 HWY_EXPORT(build_tables);
 
-Tile make_tile(const ScanModel& model, GreyView pixels, int step, Size grid) {
+Tile make_tile(const TileModel& model, GreyView pixels, int step, Size grid) {
   return HWY_DYNAMIC_DISPATCH(build_tables)(model, pixels, step, grid);
 }
 

@@ -7,6 +7,9 @@
 
 namespace facetrackd::cpu {
 
+/// A window of a tile: row * kTileColumns + column.
+using WindowIndex = int;
+
 /// A block of one level's windows, with all that is needed to judge them.
 struct Tile {
   GreyView pixels;
@@ -18,6 +21,6 @@ struct Tile {
 };
 
 /// `pixels` come from resize_tile. The tables last until this thread's next call.
-Tile make_tile(const ScanModel& model, GreyView pixels, int step, Size grid);
+Tile make_tile(const TileModel& model, GreyView pixels, int step, Size grid);
 
 }  // namespace facetrackd::cpu

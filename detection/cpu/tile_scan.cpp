@@ -40,10 +40,6 @@ struct ScanScratch {
   Scratch<std::uint16_t> patch;
 };
 
-constexpr LaneBits first_lanes(int count) {
-  return static_cast<LaneBits>((std::uint64_t{1} << std::min(count, kLanes)) - 1);
-}
-
 /// OpenCV skips the window after one that it visits and that fails the first stage. So in a run of
 /// failures every other one causes a skip. The bit past the last lane is for the next vector.
 constexpr std::uint64_t skipped_windows(std::uint64_t failed, bool first_is_skipped) {

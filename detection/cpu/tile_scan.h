@@ -8,9 +8,6 @@
 
 namespace facetrackd::cpu {
 
-/// A window of a tile: row * kTileColumns + column.
-using WindowIndex = int;
-
 /// For each row, whether the next window is skipped because the one before failed the first stage.
 using RowSkips = std::bitset<kTileRows>;
 

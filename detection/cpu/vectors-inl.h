@@ -10,7 +10,10 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
+#include <cstring>
 
 #include "detection/cpu/table_layout.h"
 
@@ -35,6 +38,22 @@ using F32 = hn::Vec<hn::ScalableTag<float>>;
 inline constexpr int kLanes = hn::MaxLanes(kU16);
 inline constexpr int kWideLanes = kLanes / 2;
 static_assert(kLanes >= kGroupLanes && kLanes <= kMaxLanes);
+
+/// One bit for each window of a vector.
+using LaneBits = std::uint32_t;
+
+template <typename Tag>
+HWY_INLINE LaneBits bits_of(Tag tag, hn::Mask<Tag> mask) {
+  std::array<std::uint8_t, 8> bytes{};
+  hn::StoreMaskBits(tag, mask, bytes.data());
+  LaneBits bits = 0;
+  std::memcpy(&bits, bytes.data(), divide_up(hn::MaxLanes(Tag()), 8));
+  return bits;
+}
+
+constexpr LaneBits first_lanes(int count) {
+  return static_cast<LaneBits>((std::uint64_t{1} << std::min(count, kLanes)) - 1);
+}
 
 /// Fills each 128 bits of a vector from a place of its own: `base + starts[group]`.
 template <typename Tag>

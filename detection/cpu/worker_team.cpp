@@ -1,10 +1,17 @@
 #include "detection/cpu/worker_team.h"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <atomic>
 #include <exception>
 
 namespace facetrackd {
+
+int usable_cores() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
 
 struct WorkerTeam::Job {
   std::size_t count;

@@ -10,6 +10,9 @@
 
 namespace facetrackd {
 
+/// How many cores this process may run on.
+int usable_cores();
+
 /// Threads that help whoever calls `for_each`. Any number of threads may call it at once.
 class WorkerTeam {
  public:

@@ -3,29 +3,24 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
-#include <algorithm>
 #include <cstdlib>
-#include <map>
-#include <mutex>
 #include <optional>
 
 #include "gpu/cuda/cuda_detector.h"
 #include "gpu/cuda/cuda_inlet.h"
 #include "gpu/cuda/cuda_matcher.h"
 #include "gpu/cuda/cuda_scorer.h"
-#include "gpu/cuda/energy_meter.h"
+#include "gpu/cuda/device_cascade.h"
+#include "gpu/cuda/ilbp_scanner.h"
+#include "gpu/nvml.h"
 
 namespace facetrackd {
 namespace cuda {
 namespace {
 
 constexpr int kOldestArchitecture = 75;
-/// Enough for one frame's upload, another's resize and others' cascades to overlap.
-constexpr int kFramesInFlight = 8;
-/// Planning and judging a face takes the host longer than matching it takes the GPU.
-constexpr int kMatchingThreads = 8;
 
-cudaDeviceProp open_device(const CudaOptions& options) {
+cudaDeviceProp open_device(const GpuOptions& options) {
   if (options.serves_cameras) {
     // By default streams share 8 queues, and a camera's frame would wait behind another's scan.
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
@@ -55,7 +50,7 @@ cudaDeviceProp open_device(const CudaOptions& options) {
 
 class CudaBackend final : public Backend {
  public:
-  explicit CudaBackend(const CudaOptions& options)
+  explicit CudaBackend(const GpuOptions& options)
       : options_(options), device_(open_device(options)) {
     try {
       if (options.specialise) {
@@ -68,11 +63,7 @@ class CudaBackend final : public Backend {
 
   std::string description() const override { return fmt::format("cuda ({})", device_.name); }
 
-  /// While some threads wait for the GPU, others fill frames and group hits.
-  Parallelism parallelism() const override {
-    const int threads = options_.threads > 0 ? options_.threads : kFramesInFlight;
-    return {threads, std::min(threads, kMatchingThreads), true};
-  }
+  Parallelism parallelism() const override { return gpu::parallelism_for(options_.threads); }
 
   std::shared_ptr<const Frame> make_frame(Size size,
                                           const std::function<void(GreySpan)>& fill) override {
@@ -84,8 +75,11 @@ class CudaBackend final : public Backend {
   std::unique_ptr<Detector> make_detector(std::shared_ptr<const Cascade> cascade,
                                           const ScanSettings& settings) override {
     home_.select();
-    return std::make_unique<CudaDetector>(on_device(cascade), settings, workspaces_,
-                                          options_.pass_bytes);
+    const auto load = [&] {
+      return make_cuda_model({cascade->window_width, cascade->window_height}, scanner_for(*cascade),
+                             workspaces_, options_.pass_bytes);
+    };
+    return std::make_unique<gpu::DeviceDetector>(models_.find(cascade, load), settings);
   }
 
   std::unique_ptr<Matcher> make_matcher() override {
@@ -116,40 +110,35 @@ class CudaBackend final : public Backend {
     std::size_t total = 0;
     home_.select();
     check(cudaMemGetInfo(&free, &total), "measuring memory");
-    return {
-        {home_.number(), {static_cast<std::int64_t>(total - free), joules_used(home_.number())}}};
+    const gpu::PciAddress address{device_.pciDomainID, device_.pciBusID, device_.pciDeviceID};
+    return {{home_.number(), {static_cast<std::int64_t>(total - free), gpu::joules_used(address)}}};
   }
 
  private:
-  /// Detectors that differ only in their settings share one copy of the model.
-  std::shared_ptr<const DeviceCascade> on_device(const std::shared_ptr<const Cascade>& cascade) {
-    const std::scoped_lock lock(mutex_);
-    std::erase_if(loaded_, [](const auto& entry) { return entry.second.expired(); });
-    std::shared_ptr<const DeviceCascade> loaded = loaded_[cascade].lock();
-    if (!loaded) {
-      const DeviceTraits traits{10 * device_.major + device_.minor,
-                                static_cast<int>(device_.sharedMemPerBlockOptin),
-                                device_.multiProcessorCount};
-      loaded_[cascade] = loaded = std::make_shared<const DeviceCascade>(
-          *cascade, gpu::pack_cascade(*cascade), traits, compiler_ ? &*compiler_ : nullptr);
+  std::unique_ptr<PassScanner> scanner_for(const Cascade& cascade) const {
+    if (cascade.kind == FeatureKind::kIlbp) {
+      return make_ilbp_scanner(cascade);
     }
-    return loaded;
+    const DeviceTraits traits{10 * device_.major + device_.minor,
+                              static_cast<int>(device_.sharedMemPerBlockOptin),
+                              device_.multiProcessorCount};
+    return std::make_unique<DeviceCascade>(cascade, gpu::pack_cascade(cascade), traits,
+                                           compiler_ ? &*compiler_ : nullptr);
   }
 
-  CudaOptions options_;
+  GpuOptions options_;
   cudaDeviceProp device_;
   HomeDevice home_;
   std::optional<NvrtcCompiler> compiler_;
   FrameUploader uploader_;
-  gpu::Pool<ScanWorkspace> workspaces_{kFramesInFlight};
-  std::mutex mutex_;
-  std::map<std::shared_ptr<const Cascade>, std::weak_ptr<const DeviceCascade>> loaded_;
+  gpu::Pool<ScanWorkspace> workspaces_{gpu::kFramesInFlight};
+  gpu::LoadedModels models_;
 };
 
 }  // namespace
 }  // namespace cuda
 
-std::unique_ptr<Backend> make_cuda_backend(const CudaOptions& options) {
+std::unique_ptr<Backend> make_cuda_backend(const GpuOptions& options) {
   return std::make_unique<cuda::CudaBackend>(options);
 }
 

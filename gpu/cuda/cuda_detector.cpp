@@ -1,108 +1,105 @@
 #include "gpu/cuda/cuda_detector.h"
 
-#include <algorithm>
-#include <bit>
 #include <cstring>
 #include <utility>
 
-#include "detection/grouping.h"
+#include "gpu/cuda/pyramid.h"
 
 namespace facetrackd::cuda {
 namespace {
 
-constexpr std::size_t kKeptPlans = 8;
-constexpr std::size_t kUsualHits = 60'000;
-constexpr unsigned kUsualCandidates = 120'000;
 constexpr std::size_t kCountEntries = sizeof(ScanCounts) / sizeof(gpu::Hit);
-/// This many entries come back with the count, so that most frames need one copy.
-constexpr std::size_t kFirstHits = 2048;
+
+class CudaScan final : public gpu::DeviceScan {
+ public:
+  CudaScan(const PassScanner& scanner, const gpu::PyramidLayout& layout, double min_contrast,
+           gpu::Pool<ScanWorkspace>& workspaces)
+      : scanner_(scanner), layout_(layout), min_contrast_(min_contrast), workspaces_(workspaces) {}
+
+  std::vector<gpu::Hit> find_hits(const Frame& frame) const override {
+    device_.select();
+    const auto work = workspaces_.lease();
+    for (const gpu::PyramidPass& pass : layout_.passes) {
+      work->pyramid.reserve(pass.bytes);
+      work->first_failures.reserve(pass.failure_words);
+      work->spare_tables.reserve(scanner_.spare_words(pass));
+    }
+    work->first_hits.reserve(kCountEntries + gpu::kFirstHits);
+    const std::size_t count = gpu::scan_until_all_fit(
+        work->room, [&](gpu::ListLengths room) { return scan(luma_of(frame), room, *work); });
+    if (const gpu::Hit* first = work->first_hits.data() + kCountEntries; count <= gpu::kFirstHits) {
+      return {first, first + count};
+    }
+    std::vector<gpu::Hit> hits(count);
+    work->stream.copy(hits.data(), work->hits.data() + kCountEntries, count);
+    work->stream.wait();
+    return hits;
+  }
+
+ private:
+  gpu::ListLengths scan(const DeviceLuma& luma, gpu::ListLengths room, ScanWorkspace& work) const {
+    work.hits.reserve(kCountEntries + room.hits);
+    work.candidates.reserve(room.candidates);
+    const ScanLists lists{reinterpret_cast<ScanCounts*>(work.hits.data()),
+                          work.hits.data() + kCountEntries, room.hits, work.candidates.data(),
+                          static_cast<unsigned>(room.candidates)};
+    for (const gpu::PyramidPass& pass : layout_.passes) {
+      build_pyramid(luma, layout_, pass, work.pyramid.data(), lists.counts, work.stream);
+      scanner_.scan({.levels = layout_.levels.data(),
+                     .pass = pass,
+                     .pixels = work.pyramid.data(),
+                     .first_failures = work.first_failures.data(),
+                     .spare_tables = work.spare_tables.data(),
+                     .lists = lists},
+                    min_contrast_, work.stream);
+    }
+    work.stream.copy(work.first_hits.data(), work.hits.data(), kCountEntries + gpu::kFirstHits);
+    work.stream.wait();
+    ScanCounts counts{};
+    std::memcpy(&counts, work.first_hits.data(), sizeof counts);
+    return {counts.hits, counts.most_candidates};
+  }
+
+  HomeDevice device_;
+  const PassScanner& scanner_;
+  DeviceLayout layout_;
+  double min_contrast_;
+  gpu::Pool<ScanWorkspace>& workspaces_;
+};
+
+class CudaModel final : public gpu::DeviceModel {
+ public:
+  CudaModel(Size window, std::unique_ptr<PassScanner> scanner, gpu::Pool<ScanWorkspace>& workspaces,
+            std::int64_t pass_bytes)
+      : window_(window),
+        scanner_(std::move(scanner)),
+        workspaces_(workspaces),
+        pass_bytes_(pass_bytes) {}
+
+  Size window() const override { return window_; }
+
+  std::unique_ptr<gpu::DeviceScan> plan(Size image, std::span<const Level> levels,
+                                        double min_contrast) const override {
+    device_.select();
+    return std::make_unique<CudaScan>(
+        *scanner_, gpu::lay_out_pyramid(image, levels, scanner_->tiling(), pass_bytes_),
+        min_contrast, workspaces_);
+  }
+
+ private:
+  HomeDevice device_;
+  Size window_;
+  std::unique_ptr<PassScanner> scanner_;
+  gpu::Pool<ScanWorkspace>& workspaces_;
+  std::int64_t pass_bytes_;
+};
 
 }  // namespace
 
-CudaDetector::CudaDetector(std::shared_ptr<const DeviceCascade> cascade,
-                           const ScanSettings& settings, gpu::Pool<ScanWorkspace>& workspaces,
-                           std::int64_t pass_bytes)
-    : cascade_(std::move(cascade)),
-      settings_(settings),
-      workspaces_(workspaces),
-      pass_bytes_(pass_bytes) {}
-
-std::shared_ptr<const CudaDetector::Plan> CudaDetector::plan_for(Size image) const {
-  const std::scoped_lock lock(plans_mutex_);
-  const auto kept = std::ranges::find(plans_, image, [](const auto& plan) { return plan->image; });
-  if (kept != plans_.end()) {
-    return *kept;
-  }
-  if (plans_.size() == kKeptPlans) {
-    plans_.pop_front();
-  }
-  std::vector<Level> levels = plan_scan(image, cascade_->window(), settings_);
-  DeviceLayout layout(gpu::lay_out_pyramid(image, levels, cascade_->shapes(), pass_bytes_));
-  return plans_.emplace_back(
-      std::make_shared<const Plan>(Plan{image, std::move(levels), std::move(layout)}));
-}
-
-ScanCounts CudaDetector::scan(const DeviceLuma& luma, const Plan& plan,
-                              ScanWorkspace& workspace) const {
-  const Stream& stream = workspace.stream;
-  const ScanLists lists{reinterpret_cast<ScanCounts*>(workspace.hits.data()),
-                        workspace.hits.data() + kCountEntries,
-                        workspace.hits.capacity() - kCountEntries, workspace.candidates.data(),
-                        static_cast<unsigned>(workspace.candidates.capacity())};
-  for (const gpu::PyramidPass& pass : plan.layout.passes) {
-    build_pyramid(luma, plan.layout, pass, workspace.pyramid.data(), lists.counts, stream);
-    cascade_->scan({.levels = plan.layout.levels.data(),
-                    .pass = pass,
-                    .pixels = workspace.pyramid.data(),
-                    .first_failures = workspace.first_failures.data(),
-                    .spare_tables = workspace.spare_tables.data(),
-                    .lists = lists},
-                   settings_.min_contrast, stream);
-  }
-  stream.copy(workspace.first_hits.data(), workspace.hits.data(), kCountEntries + kFirstHits);
-  stream.wait();
-  ScanCounts counts{};
-  std::memcpy(&counts, workspace.first_hits.data(), sizeof counts);
-  return counts;
-}
-
-std::vector<gpu::Hit> CudaDetector::find_hits(const DeviceLuma& luma, const Plan& plan) const {
-  if (plan.levels.empty()) {
-    return {};
-  }
-  const auto workspace = workspaces_.lease();
-  for (const gpu::PyramidPass& pass : plan.layout.passes) {
-    workspace->pyramid.reserve(pass.bytes);
-    workspace->first_failures.reserve(pass.failure_words);
-  }
-  workspace->spare_tables.reserve(cascade_->spare_words());
-  workspace->first_hits.reserve(kCountEntries + kFirstHits);
-  ScanCounts counts{kUsualHits, kUsualCandidates};
-  do {
-    workspace->hits.reserve(std::bit_ceil(kCountEntries + counts.hits));
-    workspace->candidates.reserve(std::bit_ceil(counts.most_candidates));
-    counts = scan(luma, plan, *workspace);
-  } while (kCountEntries + counts.hits > workspace->hits.capacity() ||
-           counts.most_candidates > workspace->candidates.capacity());
-
-  if (const gpu::Hit* first = workspace->first_hits.data() + kCountEntries;
-      counts.hits <= kFirstHits) {
-    return {first, first + counts.hits};
-  }
-  std::vector<gpu::Hit> hits(counts.hits);
-  workspace->stream.copy(hits.data(), workspace->hits.data() + kCountEntries, counts.hits);
-  workspace->stream.wait();
-  return hits;
-}
-
-std::vector<Detection> CudaDetector::detect(const Frame& frame) const {
-  device_.select();
-  const std::shared_ptr<const Plan> plan = plan_for(frame.size());
-  std::vector<Box> boxes;
-  for (const gpu::Hit& hit : find_hits(luma_of(frame), *plan)) {
-    boxes.push_back(plan->levels[hit.level].box_at(hit.column, hit.row));
-  }
-  return group_hits(std::move(boxes), settings_.min_neighbors, frame.size());
+std::shared_ptr<gpu::DeviceModel> make_cuda_model(Size window, std::unique_ptr<PassScanner> scanner,
+                                                  gpu::Pool<ScanWorkspace>& workspaces,
+                                                  std::int64_t pass_bytes) {
+  return std::make_shared<CudaModel>(window, std::move(scanner), workspaces, pass_bytes);
 }
 
 }  // namespace facetrackd::cuda

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "detection/cascade_window.h"
 #include "gpu/cuda/device_cascade.h"
 #include "gpu/cuda/device_frame.h"
 #include "gpu/cuda/exact_window.cuh"
@@ -17,18 +18,25 @@ struct ScoreArguments {
   CascadeTables cascade;
   FlatTest flat;
   gpu::TileShape shape;
+  const Lookup* lookups;  ///< null unless it is ILBP
   const Box* boxes;
   unsigned* tables;  ///< for each box
   WindowScore* scores;
 };
 
+__device__ int weight_of(const Lookup& lookup, const gpu::TileShape& shape, const unsigned* table) {
+  return lookup.weights[ilbp_code(lookup.site, [&](int x, int y, int width, int height) {
+    return corner_sum(table, shape.offset(x, y), shape.offset(x + width, y),
+                      shape.offset(x, y + height), shape.offset(x + width, y + height));
+  })];
+}
+
 /// The lanes take a tree each, and add the leaves in the reference's order.
-__device__ double stage_total(const ExactWindow& window, gpu::PackedStage stage) {
-  double total = 0;
+template <typename LeafOf>
+__device__ double stage_total(double total, gpu::PackedStage stage, LeafOf leaf_of) {
   for (int first = 0; first < stage.tree_count; first += kLanes) {
     const int count = min(kLanes, stage.tree_count - first);
-    const float leaf =
-        lane_index() < count ? window.leaf(stage.first_tree + first + lane_index()) : 0;
+    const float leaf = lane_index() < count ? leaf_of(stage.first_tree + first + lane_index()) : 0;
     for (int lane = 0; lane < count; ++lane) {
       total += __shfl_sync(kAllLanes, leaf, lane);
     }
@@ -55,11 +63,17 @@ __global__ void __launch_bounds__(kLanes) score_boxes(const ScoreArguments args)
   const float normaliser =
       normaliser_of((size.width - 2) * (size.height - 2), warp_sum(static_cast<int>(sum)),
                     warp_sum(static_cast<int>(squares)), args.flat);
-  const ExactWindow window{cascade, args.shape, tables, cascade.lbp ? 1 : normaliser};
+  const bool is_ilbp = args.lookups != nullptr;
+  const ExactWindow window{cascade, args.shape, tables, cascade.lbp || is_ilbp ? 1 : normaliser};
+  const auto leaf_of = [&](int tree) {
+    return is_ilbp ? static_cast<float>(weight_of(args.lookups[tree], args.shape, tables))
+                   : window.leaf(tree);
+  };
+  double total = 0;
   WindowScore score{window.normaliser == kFlat ? WindowScorer::kFlatScore.stages : 0, 0};
   while (score.stages >= 0 && score.stages < cascade.stage_count && score.margin >= 0) {
-    score.margin =
-        stage_total(window, cascade.stages[score.stages]) - cascade.stage_thresholds[score.stages];
+    total = stage_total(is_ilbp ? total : 0, cascade.stages[score.stages], leaf_of);
+    score.margin = total - cascade.stage_thresholds[score.stages];
     score.stages += score.margin >= 0 ? 1 : 0;
   }
   if (lane_index() == 0) {
@@ -70,7 +84,9 @@ __global__ void __launch_bounds__(kLanes) score_boxes(const ScoreArguments args)
 class CudaScorer final : public WindowScorer {
  public:
   explicit CudaScorer(const Cascade& cascade)
-      : cascade_(cascade, gpu::pack_cascade(cascade)), shape_(gpu::lone_window_shape(cascade)) {}
+      : cascade_(cascade, gpu::pack_cascade(cascade)),
+        shape_(gpu::lone_window_shape(cascade)),
+        lookups_(upload(cascade.lookups)) {}
 
   std::vector<WindowScore> score(const Frame& frame, std::span<const Box> boxes) const override {
     device_.select();
@@ -88,6 +104,7 @@ class CudaScorer final : public WindowScorer {
            cascade_.tables(),
            cascade_.flat_test(kMinContrast),
            shape_,
+           lookups_.data(),
            work->boxes.data(),
            work->tables.data(),
            work->scores.data()});
@@ -113,6 +130,7 @@ class CudaScorer final : public WindowScorer {
   HomeDevice device_;
   ExactCascade cascade_;
   gpu::TileShape shape_;
+  DeviceBuffer<Lookup> lookups_;
   mutable gpu::Pool<Workspace> workspaces_{kMostCallers};
 };
 

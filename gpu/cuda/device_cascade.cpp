@@ -77,7 +77,7 @@ ScanKernel DeviceCascade::kernel_for_tiles(const gpu::PackedCascade& packed,
   return ScanKernel::built_in(tile_kernel(packed.kind), device_.shared_bytes);
 }
 
-std::size_t DeviceCascade::spare_words() const {
+std::size_t DeviceCascade::spare_words(const gpu::PyramidPass& /*pass*/) const {
   return fits_on_chip_ ? 0 : device_.processors * shapes_[1].tables * shapes_[1].table_words();
 }
 

@@ -5,6 +5,7 @@
 
 #include "detection/geometry.h"
 #include "gpu/cuda/nvrtc_compiler.h"
+#include "gpu/cuda/pass_scanner.h"
 #include "gpu/cuda/scan_kernel.h"
 #include "gpu/packed_cascade.h"
 
@@ -32,21 +33,16 @@ class ExactCascade {
   CascadeTables tables_;
 };
 
-/// A model on the GPU, with the kernels that scan a pyramid for it.
-class DeviceCascade {
+/// For Haar and LBP.
+class DeviceCascade final : public PassScanner {
  public:
   /// Without a compiler, or if it fails, the table-driven kernels serve.
   DeviceCascade(const Cascade& cascade, const gpu::PackedCascade& packed, DeviceTraits device,
                 const NvrtcCompiler* compiler);
 
-  Size window() const { return {exact_.tables().window_width, exact_.tables().window_height}; }
-  const std::array<gpu::TileShape, 2>& shapes() const { return shapes_; }
-
-  /// How much ScanArguments::spare_tables must hold.
-  std::size_t spare_words() const;
-
-  /// Starts scanning one pass. It fills in the arguments that describe the model.
-  void scan(ScanArguments arguments, double min_contrast, const Stream& stream) const;
+  gpu::Tiling tiling() const override { return {shapes_}; }
+  std::size_t spare_words(const gpu::PyramidPass& pass) const override;
+  void scan(ScanArguments arguments, double min_contrast, const Stream& stream) const override;
 
  private:
   struct NodeTables {

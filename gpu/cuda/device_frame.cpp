@@ -1,7 +1,6 @@
 #include "gpu/cuda/device_frame.h"
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include "gpu/cuda/luma_kernel.h"
@@ -20,8 +19,10 @@ bool is_pinned(const void* memory) {
 class DeviceFrame final : public Frame {
  public:
   DeviceFrame(FrameUploader& home, Size size)
-      : home_(home), size_(size), memory_(home.take_memory(size.area())) {}
-  ~DeviceFrame() override { home_.keep_memory(std::move(memory_)); }
+      : home_(home), size_(size), memory_(home.idle_.take(size.area())) {
+    memory_.reserve(size.area());
+  }
+  ~DeviceFrame() override { home_.idle_.keep(std::move(memory_)); }
   DeviceFrame(const DeviceFrame&) = delete;
   DeviceFrame& operator=(const DeviceFrame&) = delete;
 
@@ -85,30 +86,6 @@ std::shared_ptr<const Frame> FrameUploader::adopt(const DevicePicture& picture,
   extract_luma(picture, {frame->pixels(), size, size.width}, stream);
   stream.wait();
   return frame;
-}
-
-DeviceBuffer<std::uint8_t> FrameUploader::take_memory(std::size_t bytes) {
-  // Cameras of mixed sizes need some spare memory of each. Past this, sizes have changed for good.
-  constexpr std::size_t kMostIdleMisfits = 64;
-  DeviceBuffer<std::uint8_t> memory;
-  {
-    const std::scoped_lock lock(mutex_);
-    const auto fitting = std::ranges::find(idle_.rbegin(), idle_.rend(), bytes,
-                                           &DeviceBuffer<std::uint8_t>::capacity);
-    if (fitting != idle_.rend()) {
-      memory = std::move(*fitting);
-      idle_.erase(std::next(fitting).base());
-    } else if (idle_.size() > kMostIdleMisfits) {
-      idle_.pop_front();
-    }
-  }
-  memory.reserve(bytes);
-  return memory;
-}
-
-void FrameUploader::keep_memory(DeviceBuffer<std::uint8_t> memory) {
-  const std::scoped_lock lock(mutex_);
-  idle_.push_back(std::move(memory));
 }
 
 }  // namespace facetrackd::cuda

@@ -1,13 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <memory>
-#include <mutex>
 
 #include "detection/inlet.h"
 #include "gpu/cuda/runtime.h"
+#include "gpu/idle_memory.h"
 #include "gpu/pool.h"
 
 namespace facetrackd::cuda {
@@ -44,13 +43,9 @@ class FrameUploader {
   };
   static constexpr std::size_t kChannels = 16;
 
-  DeviceBuffer<std::uint8_t> take_memory(std::size_t bytes);
-  void keep_memory(DeviceBuffer<std::uint8_t> memory);
-
   HomeDevice device_;
   gpu::Pool<Channel> channels_{kChannels};
-  std::mutex mutex_;
-  std::deque<DeviceBuffer<std::uint8_t>> idle_;  ///< longest idle first
+  gpu::IdleMemory<DeviceBuffer<std::uint8_t>> idle_;
 };
 
 }  // namespace facetrackd::cuda

@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "gpu/embedded_files.h"
+
 namespace facetrackd::cuda {
 namespace {
 
@@ -32,7 +34,7 @@ std::string run_compiler(const gpu::SharedLibrary& nvrtc, const std::string& sou
   };
   std::vector<const char*> names;
   std::vector<const char*> texts;
-  for (const EmbeddedHeader& header : embedded_headers()) {
+  for (const gpu::EmbeddedFile& header : gpu::cuda_headers()) {
     names.push_back(header.name);
     texts.push_back(header.text);
   }
@@ -75,7 +77,7 @@ std::string NvrtcCompiler::compile(const std::string& source, int architecture) 
   for (const char* option : options) {
     key += fmt::format(" {}", option);
   }
-  for (const EmbeddedHeader& header : embedded_headers()) {
+  for (const gpu::EmbeddedFile& header : gpu::cuda_headers()) {
     key += header.text;
   }
   key += source;

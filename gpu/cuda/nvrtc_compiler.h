@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -8,14 +7,6 @@
 #include "gpu/shared_library.h"
 
 namespace facetrackd::cuda {
-
-struct EmbeddedHeader {
-  const char* name;
-  const char* text;
-};
-
-/// The project's headers that source compiled at run time may include. The build generates this.
-std::span<const EmbeddedHeader> embedded_headers();
 
 /// Compiles CUDA C++ at run time. It needs no GPU.
 class NvrtcCompiler {

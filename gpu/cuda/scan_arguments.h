@@ -61,7 +61,7 @@ struct ScanArguments {
   gpu::PyramidPass pass;
   const unsigned char* pixels;
   unsigned* first_failures;  ///< a bit for each window that fails the first stage
-  unsigned* spare_tables;    ///< for each block, if a tile's do not fit on the chip
+  unsigned* spare_tables;    ///< ILBP's codes, or the tables of tiles too large for the chip
   CascadeTables cascade;
   ShapedNodes by_step[2];
   ShapedNodes lone_window;

@@ -7,7 +7,7 @@ readonly BUILD_PACKAGES=(
   libopencv-highgui-dev libopencv-videoio-dev opencv-data
   libjpeg62-turbo-dev libturbojpeg0-dev libpng-dev libexif-dev
   libcairo2-dev libxcb1-dev fonts-dejavu-core
-  libeigen3-dev libhwy-dev libsystemd-dev
+  libeigen3-dev libhwy-dev libsystemd-dev opencl-c-headers
   libcpp-httplib-dev libcurl4-openssl-dev libmosquitto-dev libssl-dev prometheus-cpp-dev
   libcli11-dev libfmt-dev libpugixml-dev libspdlog-dev libyaml-cpp-dev nlohmann-json3-dev
   # For "gst:" sources, which end in this package's videoconvert and appsink.
@@ -22,6 +22,8 @@ readonly TEST_PACKAGES=(
   libopencv-imgcodecs-dev libopencv-imgproc-dev libopencv-objdetect-dev
   # Its trackers are the peers in benchmarks.
   libopencv-contrib-dev
+  # OpenCL on the CPU.
+  ocl-icd-libopencl1 pocl-opencl-icd
   # The RTSP camera.
   python3-gi gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-good gstreamer1.0-plugins-bad
   # The preview window.

@@ -219,7 +219,7 @@ TEST(Names, GoBothWays) {
   EXPECT_EQ(name_of(EventType::kCameraOffline), "camera_offline");
   EXPECT_EQ(name_of(BackendChoice::kCuda), "cuda");
   EXPECT_EQ(value_named(kEventTypeNames, "track_updated"), EventType::kTrackUpdated);
-  EXPECT_EQ(value_named(kBackendNames, "opencl"), std::nullopt);
+  EXPECT_EQ(value_named(kBackendNames, "vulkan"), std::nullopt);
 }
 
 }  // namespace

@@ -27,17 +27,6 @@ GreyImage photo(Size size) {
   return test::tiled(read_picture(test::sample("basketball1.png")).view(), size);
 }
 
-/// Black and white squares, which drive sums to their limits.
-GreyImage chessboard(Size size, Size square) {
-  GreyImage image(size);
-  for (int y = 0; y < size.height; ++y) {
-    for (int x = 0; x < size.width; ++x) {
-      image.at(x, y) = (x / square.width + y / square.height) % 2 == 0 ? 0 : 255;
-    }
-  }
-  return image;
-}
-
 /// Passes the windows whose normalised feature is `threshold` or more.
 Model stump(Size window, const Feature& feature, float threshold) {
   return std::make_shared<const Cascade>(Cascade{
@@ -147,8 +136,9 @@ TEST(CpuDetector, FeaturesAtTheLimitOf16BitsDoNotWrap) {
   for (const Size half : {Size{8, 16}, Size{3, 43}, Size{16, 16}, Size{6, 43}}) {
     const Feature edge{
         {{{0, 0, 2 * half.width, half.height, -1}, {0, 0, half.width, half.height, 2}}}, 2};
-    EXPECT_GT(
-        expect_equal(stump({44, 44}, edge, 0.01F), {chessboard({200, 200}, {20, 50})}, {2, 0}), 0U);
+    EXPECT_GT(expect_equal(stump({44, 44}, edge, 0.01F), {test::chessboard({200, 200}, {20, 50})},
+                           {2, 0}),
+              0U);
   }
 }
 
@@ -193,6 +183,35 @@ TEST(CpuDetector, AStagesThresholdIsExactToTheLastBit) {
   };
   EXPECT_EQ(hits(limit), 2U);
   EXPECT_EQ(hits(std::nextafter(limit, 0.0F)), 0U);
+}
+
+TEST(CpuDetector, EqualsTheReferenceForTheShippedIlbpModel) {
+  EXPECT_GT(
+      expect_equal(test::shipped_ilbp(), {read_picture(test::sample("messi5.jpg"))}, {1.1, 0}), 3U);
+}
+
+TEST(CpuDetector, EqualsTheReferenceForUnusualIlbpModels) {
+  const std::vector images{test::blobs({600, 270}, 1), test::noise({67, 300}, 2, 254, 255),
+                           test::chessboard({90, 90}, {4, 4}), test::noise({13, 13}, 3),
+                           GreyImage({40, 40})};
+  for (const Size window : {Size{3, 3}, Size{13, 40}, Size{31, 12}, Size{256, 256}}) {
+    EXPECT_GT(expect_equal(test::random_ilbp(window, 16, 4, 3, window.width), images, {1.45, 0}),
+              0U)
+        << window;
+  }
+}
+
+TEST(CpuDetector, IlbpTotalsPast16BitsDoNotWrap) {
+  Cascade cascade = *test::random_ilbp({12, 12}, 2, 3, 128, 1);
+  for (Lookup& lookup : cascade.lookups) {
+    std::ranges::transform(lookup.weights, lookup.weights.begin(),
+                           [](int weight) { return weight < 0 ? 126 : 127; });
+  }
+  cascade.stages[2].threshold = 384 * 126.5F;
+  const std::size_t hits =
+      expect_equal(std::make_shared<Cascade>(cascade), {test::noise({150, 30}, 1)}, {2, 0, 0, 12});
+  EXPECT_GT(hits, 100U);
+  EXPECT_LT(hits, 600U);
 }
 
 TEST(CpuDetector, OverlappedFramesDoNotMix) {

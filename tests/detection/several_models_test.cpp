@@ -37,8 +37,9 @@ TEST(Mirror, ScoresTheMirrorImageAsTheOriginalScoresThePicture) {
       flipped.at(x, y) = picture.at(119 - x, y);
     }
   }
-  for (const char* name : {"profileface", "lbp_profileface"}) {
-    const auto cascade = test::stock_cascade(name);
+  for (const auto& cascade :
+       {test::stock_cascade("profileface"), test::stock_cascade("lbp_profileface"),
+        test::random_ilbp({21, 18}, 9, 8, 2, 1)}) {
     std::vector<Box> boxes;
     std::vector<Box> flipped_boxes;
     for (int index = 0; index < 80 * 60; ++index) {
@@ -50,7 +51,7 @@ TEST(Mirror, ScoresTheMirrorImageAsTheOriginalScoresThePicture) {
     EXPECT_GT(std::ranges::max(expected, std::less<>()).stages, 4);
     EXPECT_TRUE(make_reference_scorer(std::make_shared<Cascade>(mirrored(*cascade)))
                     ->score(HostFrame(flipped), flipped_boxes) == expected)
-        << name;
+        << static_cast<int>(cascade->kind);
   }
 }
 

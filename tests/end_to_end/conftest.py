@@ -13,6 +13,8 @@ def _scratch_folder_and_no_display(tmp_path, monkeypatch):
         monkeypatch.delenv(variable, raising=False)
     # So that each test's commands find its own daemon, and no other.
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
+    # Loading PoCL's compiler would slow every start. The tests of OpenCL take this away.
+    monkeypatch.setenv("OCL_ICD_VENDORS", str(tmp_path / "no-drivers"))
 
 
 @pytest.fixture(scope="session")

@@ -17,6 +17,7 @@ def test_json_reports_the_run(man):
     assert report["frame_size"] == list(man.size)
     assert (report["frames"], report["threads"]) == (5, 2)
     assert report["frames_per_second"] > 0
+    assert 0 < report["first_frame_seconds"] < report["start_seconds"]
     assert 0 < report["latency_ms_p50"] <= report["latency_ms_p99"]
 
 

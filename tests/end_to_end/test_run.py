@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -106,3 +107,24 @@ def test_a_log_that_nobody_reads_holds_up_nothing(man):
             os.close(writer)
             daemon.kill()
     assert of_type(written_events(), "track_ended")
+
+
+def test_a_signal_hurries_the_last_events_of_files_that_have_ended(man):
+    reader, writer = os.pipe()
+    os.write(writer, bytes(fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ)))
+    log = Path("log.txt")
+    with (
+        log.open("w") as log_file,
+        subprocess.Popen([PROGRAM, "run", man.path], stdout=writer, stderr=log_file) as daemon,
+    ):
+        try:
+            wait_until(lambda: "ended" in log.read_text(), log.read_text)
+            time.sleep(0.5)
+            daemon.terminate()
+            assert daemon.wait(PATIENCE) == 1
+        finally:
+            os.close(reader)
+            os.close(writer)
+            daemon.kill()
+    # The last resort, which takes ten seconds, ends the process without a word.
+    assert "4 events in all were not written" in log.read_text()

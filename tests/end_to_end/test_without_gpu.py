@@ -18,9 +18,15 @@ def test_asking_for_cuda_fails_and_says_why(command, man):
     assert result.stdout == ""
 
 
-def test_auto_says_that_it_does_without_cuda(man):
+def test_asking_for_opencl_without_a_driver_fails_and_says_why(man):
+    assert "OpenCL" in run("track", man.path, "--backend", "opencl", status=1).stderr
+    assert "FAIL  OpenCL" in run("doctor", "--backend", "opencl", status=1).stdout
+
+
+def test_auto_says_that_it_does_without_a_gpu(man):
     result = run("track", man.path)
     assert "not using CUDA" in result.stderr
+    assert "not using OpenCL" in result.stderr
     assert result.stdout == run("track", man.path, "--backend", "reference").stdout
 
 

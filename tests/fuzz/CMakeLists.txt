@@ -1,17 +1,17 @@
 # Without FACETRACKD_FUZZ the targets are only compiled, so that they are linted and cannot rot.
 
 if(FACETRACKD_FUZZ)
-  foreach(reader models config mot_file)
+  foreach(reader models config file_readers)
     target_compile_options(facetrackd_${reader} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
 endif()
 
-foreach(reader cascade config mot)
+foreach(reader boxes cascade config mot)
   if(FACETRACKD_FUZZ)
     add_executable(fuzz_${reader} ${reader}_fuzzer.cpp)
     target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
   else()
     add_library(fuzz_${reader} OBJECT ${reader}_fuzzer.cpp)
   endif()
-  target_link_libraries(fuzz_${reader} PRIVATE facetrackd::config facetrackd::mot_file)
+  target_link_libraries(fuzz_${reader} PRIVATE facetrackd::config facetrackd::file_readers)
 endforeach()

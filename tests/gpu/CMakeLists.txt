@@ -1,5 +1,5 @@
 facetrackd_test(gpu
-  SOURCES cuda_detector_test.cpp cuda_matcher_test.cpp packing_test.cpp program_cache_test.cpp
+  SOURCES detector_test.cpp matcher_test.cpp opencl_test.cpp packing_test.cpp program_cache_test.cpp
   LIBRARIES facetrackd::gpu facetrackd::video)
 
 if(FACETRACKD_HAVE_CUDA)

@@ -28,9 +28,9 @@ class CudaPyramid : public test::OnGpu {
     ASSERT_FALSE(plan.empty());
     const Cascade model{.window_width = 3, .window_height = 3};
     const gpu::PyramidLayout layout = gpu::lay_out_pyramid(
-        image.size(), plan, gpu::choose_tile_shapes(model, 1 << 16), pass_bytes);
+        image.size(), plan, {gpu::choose_tile_shapes(model, 1 << 16)}, pass_bytes);
     const cuda::DeviceLayout on_device(layout);
-    const std::shared_ptr<const Frame> frame = cuda->copy_frame(image.view());
+    const std::shared_ptr<const Frame> frame = device->copy_frame(image.view());
     const cuda::Stream stream;
     cuda::DeviceBuffer<std::uint8_t> pixels;
     cuda::DeviceBuffer<cuda::ScanCounts> counts;
@@ -58,7 +58,7 @@ class CudaIntegrals : public test::OnGpu {
     constexpr int kPitch = 512;
     const GreyImage pixels = test::noise({kPitch, shape.height}, shape.width);
     const GreyView tile{&pixels.at(0, 0), {shape.width - 1, shape.height - 1}, kPitch};
-    const std::shared_ptr<const Frame> frame = cuda->copy_frame(pixels.view());
+    const std::shared_ptr<const Frame> frame = device->copy_frame(pixels.view());
     const auto table = [&](test::TableSource source, int index) {
       const std::vector<unsigned> words =
           test::integrate_on_gpu(cuda::luma_of(*frame).pixels, kPitch, shape, source);

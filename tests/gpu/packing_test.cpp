@@ -88,7 +88,7 @@ TEST(PyramidLayout, PassesHoldEveryLevelOnceWithoutOverlap) {
   const Cascade cascade{.window_width = 24, .window_height = 24};
   const std::vector<Level> plan = plan_scan({1920, 1080}, {24, 24}, {});
   const PyramidLayout layout = lay_out_pyramid(
-      {1920, 1080}, plan, choose_tile_shapes(cascade, kTuringSharedBytes), kPassBytes);
+      {1920, 1080}, plan, {choose_tile_shapes(cascade, kTuringSharedBytes)}, kPassBytes);
   EXPECT_GT(layout.passes.size(), 3U);
   int next_level = 0;
   for (const PyramidPass& pass : layout.passes) {

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <random>
 #include <sstream>
 
 #include <pugixml.hpp>
 
 #include "models/cascade_xml.h"
+#include "models/ilbp_xml.h"
 #include "models/stock_models.h"
 
 namespace facetrackd::test {
@@ -186,6 +188,37 @@ std::string constant_haar_xml(Size window, double leaf, double stage_threshold) 
 
 std::string random_cascade_xml(FeatureKind kind, Size window, int stages, unsigned seed) {
   return RandomCascade(kind, window, seed).xml(stages);
+}
+
+std::shared_ptr<const Cascade> random_ilbp(Size window, int planes, int stages, int lookups_each,
+                                           unsigned seed) {
+  std::mt19937 random(seed);
+  const auto below = [&](int count) { return static_cast<int>(random() % count); };
+  std::vector<CodeSite> firsts(planes);
+  for (CodeSite& first : firsts) {
+    first.cell_width = 1 + below(std::min(kMaxCellSide, window.width / 3));
+    first.cell_height = 1 + below(std::min(kMaxCellSide, window.height / 3));
+    first.x = below(3 * first.cell_width < window.width ? 2 : 1);
+    first.y = below(3 * first.cell_height < window.height ? 2 : 1);
+  }
+  Cascade cascade{FeatureKind::kIlbp, window.width, window.height};
+  for (int stage = 0; stage < stages; ++stage) {
+    cascade.stages.push_back({stage * lookups_each, lookups_each, static_cast<float>(-stage)});
+  }
+  cascade.lookups.resize(stages * lookups_each);
+  for (auto& [site, weights] : cascade.lookups) {
+    site = firsts[below(planes)];
+    site.x += 2 * below((window.width - 3 * site.cell_width - site.x) / 2 + 1);
+    site.y += 2 * below((window.height - 3 * site.cell_height - site.y) / 2 + 1);
+    std::ranges::generate(weights, [&] { return below(255) - 127; });
+  }
+  return cascade_from(ilbp_xml(cascade));
+}
+
+std::shared_ptr<const Cascade> shipped_ilbp() {
+  const char* folder = std::getenv("FACETRACKD_PROJECT_MODELS");
+  return stock_cascade(std::string(folder != nullptr ? folder : FACETRACKD_PROJECT_MODELS) +
+                       "/ilbp_frontalface");
 }
 
 }  // namespace facetrackd::test

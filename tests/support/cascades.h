@@ -29,4 +29,12 @@ std::string constant_haar_xml(Size window, double leaf, double stage_threshold);
 /// very different sizes, and any window. About half the windows pass each stage.
 std::string random_cascade_xml(FeatureKind kind, Size window, int stages, unsigned seed);
 
+/// Random ILBP look-ups in that many planes at most, with weights at both limits. About half the
+/// windows fail the first stage, and fewer each later one.
+std::shared_ptr<const Cascade> random_ilbp(Size window, int planes, int stages, int lookups_each,
+                                           unsigned seed);
+
+/// The face model that the project ships.
+std::shared_ptr<const Cascade> shipped_ilbp();
+
 }  // namespace facetrackd::test

@@ -35,6 +35,16 @@ GreyImage blobs(Size size, unsigned seed, int grain) {
   return resize(noise({size.width / grain + 2, size.height / grain + 2}, seed).view(), size);
 }
 
+GreyImage chessboard(Size size, Size square) {
+  GreyImage image(size);
+  for (int y = 0; y < size.height; ++y) {
+    for (int x = 0; x < size.width; ++x) {
+      image.at(x, y) = (x / square.width + y / square.height) % 2 == 0 ? 0 : 255;
+    }
+  }
+  return image;
+}
+
 GreyImage tiled(GreyView picture, Size size, int x, int y) {
   GreyImage image(size);
   for (int row = 0; row < size.height; ++row) {

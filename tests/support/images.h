@@ -19,6 +19,9 @@ GreyImage noise(Size size, unsigned seed, int least = 0, int most = 255);
 /// Smooth blobs about `grain` pixels across.
 GreyImage blobs(Size size, unsigned seed, int grain = 6);
 
+/// Black and white squares, which drive sums to their limits.
+GreyImage chessboard(Size size, Size square);
+
 /// `picture` repeated in both directions, starting at its pixel (x, y), to fill `size`.
 GreyImage tiled(GreyView picture, Size size, int x = 0, int y = 0);
 

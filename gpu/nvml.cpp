@@ -1,24 +1,23 @@
-#include "gpu/cuda/energy_meter.h"
+#include "gpu/nvml.h"
 
-#include <array>
+#include <fmt/core.h>
 
-#include "gpu/cuda/runtime.h"
 #include "gpu/shared_library.h"
 
-namespace facetrackd::cuda {
+namespace facetrackd::gpu {
 
 // The types are spelt out, since not every toolkit has nvml.h. Each call returns 0 on success.
-std::optional<double> joules_used(int device) try {
-  static const gpu::SharedLibrary nvml({"libnvidia-ml.so.1"});
+std::optional<double> joules_used(PciAddress address) try {
+  static const SharedLibrary nvml({"libnvidia-ml.so.1"});
   static const bool is_ready = nvml.find<int()>("nvmlInit_v2")() == 0;
-  std::array<char, 32> bus_id{};
-  check(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), device), "naming the GPU");
+  const std::string bus_id =
+      fmt::format("{:04x}:{:02x}:{:02x}.0", address.domain, address.bus, address.device);
   const auto find_board = nvml.find<int(const char*, void**)>("nvmlDeviceGetHandleByPciBusId_v2");
   const auto read_energy =
       nvml.find<int(void*, unsigned long long*)>("nvmlDeviceGetTotalEnergyConsumption");
   void* board = nullptr;
   unsigned long long millijoules = 0;
-  if (!is_ready || find_board(bus_id.data(), &board) != 0 ||
+  if (!is_ready || find_board(bus_id.c_str(), &board) != 0 ||
       read_energy(board, &millijoules) != 0) {
     return std::nullopt;
   }
@@ -27,4 +26,4 @@ std::optional<double> joules_used(int device) try {
   return std::nullopt;
 }
 
-}  // namespace facetrackd::cuda
+}  // namespace facetrackd::gpu

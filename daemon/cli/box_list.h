@@ -1,0 +1,22 @@
+#pragma once
+
+#include <istream>
+#include <string>
+#include <vector>
+
+#include "detection/geometry.h"
+
+namespace facetrackd {
+
+struct LabelledBox {
+  std::string image;
+  std::string source;  ///< the picture that it was first taken from, which is `image` unless given
+  Box box;
+  int line = 0;
+};
+
+/// Reads CSV whose header names image, x, y, w and h, and perhaps source and ignore. Rows without a
+/// box, and ignored ones, are left out. Throws std::runtime_error with `name` and the line.
+std::vector<LabelledBox> read_box_list(std::istream& input, const std::string& name);
+
+}  // namespace facetrackd

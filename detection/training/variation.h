@@ -1,0 +1,19 @@
+// Augmentation: many likely looks of each picture.
+#pragma once
+
+#include "detection/image.h"
+#include "detection/training/dice.h"
+#include "detection/training/training_settings.h"
+
+namespace facetrackd::training {
+
+/// An object with a margin, at a size that suits the window.
+GreyImage crop_object(GreyView picture, const Box& box, Size window);
+
+/// Fills a window with one look of a crop: moved, turned, blurred, relit and noisy.
+void vary_object(GreyView crop, const Variation& variation, Dice& dice, GreySpan window);
+
+/// The picture turned, mirrored and zoomed.
+GreyImage vary_background(GreyView picture, Dice& dice);
+
+}  // namespace facetrackd::training

@@ -1,0 +1,56 @@
+#include "gpu/opencl/frames.h"
+
+#include <cstdint>
+#include <utility>
+
+namespace facetrackd::opencl {
+namespace {
+
+class DeviceFrame final : public Frame {
+ public:
+  DeviceFrame(gpu::IdleMemory<Buffer>& idle, Size size)
+      : memory(idle.take(size.area())), idle_(idle), size_(size) {}
+  ~DeviceFrame() override { idle_.keep(std::move(memory)); }
+  DeviceFrame(const DeviceFrame&) = delete;
+  DeviceFrame& operator=(const DeviceFrame&) = delete;
+
+  Size size() const override { return size_; }
+
+  Buffer memory;
+
+ private:
+  gpu::IdleMemory<Buffer>& idle_;
+  Size size_;
+};
+
+}  // namespace
+
+cl_mem luma_of(const Frame& frame) {
+  return dynamic_cast<const DeviceFrame&>(frame).memory.get();
+}
+
+std::shared_ptr<const Frame> FrameUploader::upload(Size size,
+                                                   const std::function<void(GreySpan)>& fill) {
+  check_image_size(size);
+  const auto bytes = static_cast<std::size_t>(size.area());
+  const auto fill_in = [&](const Queue::Mapping& view) {
+    fill({static_cast<std::uint8_t*>(view.get()), size, size.width});
+  };
+  const auto channel = channels_.lease(context_);
+  const auto frame = std::make_shared<DeviceFrame>(idle_, size);
+  frame->memory.reserve(context_, bytes, CL_MEM_READ_ONLY | (maps_ ? CL_MEM_ALLOC_HOST_PTR : 0));
+  if (maps_) {
+    fill_in(channel->queue.map(frame->memory));
+    return frame;
+  }
+  if (!channel->staged || bytes > channel->staging.capacity()) {
+    channel->staged.reset();
+    channel->staging.reserve(context_, bytes, CL_MEM_READ_ONLY | CL_MEM_ALLOC_HOST_PTR);
+    channel->staged = channel->queue.map(channel->staging);
+  }
+  fill_in(channel->staged);
+  channel->queue.write(frame->memory, channel->staged.get(), bytes);
+  return frame;
+}
+
+}  // namespace facetrackd::opencl

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "detection/frame.h"
+#include "gpu/idle_memory.h"
+#include "gpu/opencl/context.h"
+#include "gpu/pool.h"
+
+namespace facetrackd::opencl {
+
+/// Rows without padding. Throws std::bad_cast for another back end's frame.
+cl_mem luma_of(const Frame& frame);
+
+/// Puts frames on the device, reusing the memory of those that have gone. It must outlive them.
+class FrameUploader {
+ public:
+  /// If it `maps`, frames are written where the device reads them.
+  FrameUploader(const Context& context, bool maps) : context_(context), maps_(maps) {}
+
+  /// The frame is complete, for every queue, when this returns.
+  std::shared_ptr<const Frame> upload(Size size, const std::function<void(GreySpan)>& fill);
+
+ private:
+  struct Channel {
+    explicit Channel(const Context& context) : queue(context) {}
+
+    Queue queue;
+    Buffer staging;  ///< host memory that the device can copy without the CPU's help
+    Queue::Mapping staged;
+  };
+  static constexpr std::size_t kChannels = 16;
+
+  const Context& context_;
+  bool maps_;
+  gpu::Pool<Channel> channels_{kChannels};
+  gpu::IdleMemory<Buffer> idle_;
+};
+
+}  // namespace facetrackd::opencl
