@@ -13,11 +13,13 @@ from pathlib import Path
 from report import Argument, print_table, run
 
 MODELS = ("frontalface_default", "frontalface_alt2", "lbp_frontalface")
+OUR_MODEL = "ilbp_frontalface"  # which OpenCV cannot read
 PANELS = (*(("crowded", model) for model in MODELS), ("blank", MODELS[0]))
 SIZES = ((320, 240), (640, 480), (1280, 720), (1920, 1080), (3840, 2160), (7680, 4320))
 # Each detector's options for facetrackd, or its arguments for the peer.
-OURS = {"CUDA": ["--backend", "cuda"], "CPU": ["--backend", "cpu"]}
+OURS = {name: ["--backend", name.lower()] for name in ("CUDA", "OpenCL", "CPU")}
 THEIRS = {"OpenCV OpenCL": "opencl", "OpenCV CPU": "cpu"}
+SWEPT = ("CUDA", "CPU", *THEIRS)
 CORES = len(os.sched_getaffinity(0))
 
 Figures = dict[str, float]
@@ -50,46 +52,33 @@ class Bench:
         options = ["--model", model, "--threads", threads, "--seconds", self.seconds, "--json"]
         return figures_of(self.program, "bench", "detect", source, *OURS[name], *options)
 
-    def print_video_table(self) -> None:
-        def row(model: str) -> list[str]:
-            cuda = self.detect("CUDA", self.video, model)
-            others = [
-                ("OpenCV OpenCL", 0),
-                ("CPU", 0),
-                ("OpenCV CPU", 0),
-                ("CPU", 1),
-                ("OpenCV CPU", 1),
-            ]
-            return [
-                model,
-                cell(cuda, "frames_per_second"),
-                *(
-                    cell(self.detect(name, self.video, model, threads), "frames_per_second")
-                    for name, threads in others
-                ),
-                *(
-                    cell(cuda, key)
-                    for key in ("latency_ms_p50", "unpinned_latency_ms_p50", "joules_per_frame")
-                ),
-            ]
-
-        head = [
-            "Model",
-            "CUDA",
-            "OpenCV OpenCL",
-            f"CPU, {CORES} threads",
-            f"OpenCV, {CORES}",
-            "CPU, 1 thread",
-            "OpenCV, 1",
-            "CUDA alone, ms",
-            "Unpinned, ms",
-            "J a frame",
-        ]
-        print_table("Scans a second, on the video", head, map(row, MODELS))
+    def print_video_tables(self) -> None:
+        columns = {
+            "CUDA": ("CUDA", 0),
+            "OpenCL": ("OpenCL", 0),
+            "OpenCV OpenCL": ("OpenCV OpenCL", 0),
+            f"CPU, {CORES} threads": ("CPU", 0),
+            f"OpenCV, {CORES}": ("OpenCV CPU", 0),
+            "CPU, 1 thread": ("CPU", 1),
+            "OpenCV, 1": ("OpenCV CPU", 1),
+        }
+        found = {
+            model: [self.detect(name, self.video, model, count) for name, count in columns.values()]
+            for model in (*MODELS, OUR_MODEL)
+        }
+        for title, key in (
+            ("Scans a second", "frames_per_second"),
+            ("One frame alone, ms", "latency_ms_p50"),
+            ("The same from ordinary memory, ms", "unpinned_latency_ms_p50"),
+            ("Joules a frame", "joules_per_frame"),
+            ("Seconds from the open device to the first frame", "first_frame_seconds"),
+        ):
+            rows = ([model, *(cell(each, key) for each in row)] for model, row in found.items())
+            print_table(title, ["Model", *columns], rows)
 
     def print_tracking_table(self) -> None:
         rows = []
-        for name, threads in (("CUDA", 0), ("CPU", 1)):
+        for name, threads in (("CUDA", 0), ("OpenCL", 0), ("CPU", 1)):
             options: list[Argument] = [*OURS[name], "--threads", threads, "--json"]
             found = figures_of(self.program, "bench", "track", self.video, *options)
             rows.append([name, cell(found, "faces_per_second"), cell(found, "latency_ms_p50")])
@@ -99,19 +88,19 @@ class Bench:
             ["CSRT", cell(csrt, "faces_per_second"), f"{1000 / csrt['faces_per_second']:.3g}"]
         )
         print_table(
-            "Tracking; on one thread unless CUDA", ["", "Faces a second", "One face, ms"], rows
+            "Tracking; on one thread unless on a GPU", ["", "Faces a second", "One face, ms"], rows
         )
 
     def sweep(self, picture: Path) -> Iterator[list[Argument]]:
         for (content, model), (width, height) in itertools.product(PANELS, SIZES):
             run(self.peer, "picture", content, self.video, width, height, picture)
-            found = [self.detect(name, picture, model) for name in (*OURS, *THEIRS)]
+            found = [self.detect(name, picture, model) for name in SWEPT]
             rates = [f"{figures.get('frames_per_second', math.nan):.5g}" for figures in found]
             yield [content, model, width, height, *rates]
 
     def write_sweep(self, path: Path) -> None:
         with tempfile.TemporaryDirectory() as scratch, path.open("w") as file:
-            print("content", "model", "width", "height", *OURS, *THEIRS, sep=",", file=file)
+            print("content", "model", "width", "height", *SWEPT, sep=",", file=file)
             for row in self.sweep(Path(scratch) / "picture.pgm"):
                 print(*row, sep=",", file=file, flush=True)
 
@@ -132,7 +121,7 @@ def main() -> None:
 
     bench = Bench(options.build, options.video, options.seconds)
     if "video" in options.tables:
-        bench.print_video_table()
+        bench.print_video_tables()
     if "tracking" in options.tables:
         bench.print_tracking_table()
     if "sizes" in options.tables:

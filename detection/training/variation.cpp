@@ -14,7 +14,16 @@ constexpr float kCropSpan = 1.6F;
 /// Crop pixels for each of the window's. With fewer, sampling twice would blur every object.
 constexpr float kCropDetail = 5.0F / 3;
 
+// How often an object is relit or has covered edges, and how often a background has both.
+constexpr float kLit = 0.15F;
+constexpr float kCovered = 0.15F;
+constexpr float kDisguised = 0.1F;
+
 using Shades = Image<float>;
+
+std::uint8_t grey_nearest(float shade) {
+  return static_cast<std::uint8_t>(std::clamp(shade + 0.5F, 0.0F, 255.0F));
+}
 
 /// From an output pixel to the source, both counted from their centres.
 struct Warp {
@@ -57,33 +66,81 @@ void warp(GreyView source, const Warp& how, float rounding, ImageView<Pixel> out
   }
 }
 
-/// A ramp of light across the window, sometimes with the edge of a shadow.
-class Light {
- public:
-  Light(Size window, Dice& dice) : gain_(dice.chance(0.25F) ? dice.between(0.15F, 1) : 1) {
-    const float angle = dice.between(0, 2 * std::numbers::pi_v<float>);
-    const bool is_uneven = dice.chance(0.3F);
-    across_ = std::cos(angle) / window.width;
-    down_ = std::sin(angle) / window.height;
-    edge_ = (across_ * window.width + down_ * window.height) / 2 + dice.around(0.3F);
-    sharpness_ = dice.between(0.7F, 4);
-    depth_ = is_uneven ? dice.between(0.2F, 0.85F) : 0;
+/// Lights the object from the side. It is taken for a dome on which bright parts stand out, which
+/// is crude, but casts shadows of the right kind.
+void relight(Shades& shades, Dice& dice) {
+  const auto [width, height] = shades.size();
+  const Shades flat = shades;
+  const float bearing = dice.around(1.8F);
+  const float steepness = dice.between(0.6F, 1.7F);
+  const float from_x = (dice.chance(0.5F) ? -1 : 1) * std::cos(bearing) * std::sin(steepness);
+  const float from_y = std::sin(bearing) * std::sin(steepness);
+  const float from_front = std::cos(steepness);
+  const float ambient = 0.03F * std::exp(dice.between(0, 2.5F));
+  const float roundness = dice.between(0.8F, 2.5F);
+  const float relief = dice.between(0, 1.5F);
+  for (int y = 0; y < height; ++y) {
+    for (int x = 0; x < width; ++x) {
+      const auto fall = [&](int across, int down) {
+        const float before = flat.at(std::max(x - across, 0), std::max(y - down, 0));
+        const float after =
+            flat.at(std::min(x + across, width - 1), std::min(y + down, height - 1));
+        return relief * (before - after) / (before + after + 16);
+      };
+      const float slope_x = roundness * ((2 * x + 1.0F) / width - 1) + fall(1, 0);
+      const float slope_y = roundness / 2 * ((2 * y + 1.0F) / height - 1) + fall(0, 1);
+      const float facing = (slope_x * from_x + slope_y * from_y + from_front) /
+                           std::sqrt(1 + slope_x * slope_x + slope_y * slope_y);
+      shades.at(x, y) *= ambient + std::max(0.0F, facing);
+    }
   }
+}
 
-  float at(int x, int y) const {
-    const float shade =
-        std::clamp(0.5F + sharpness_ * (across_ * x + down_ * y - edge_), 0.0F, 1.0F);
-    return gain_ * (1 - depth_ * shade);
+/// Hides bands along the edges, as a hat, a hood or the picture's border does.
+void cover_edges(Shades& shades, Dice& dice) {
+  const auto [width, height] = shades.size();
+  const auto band = [&](int length) {
+    return dice.chance(0.75F) ? static_cast<int>(dice.between(0, 0.22F) * length + 1) : 0;
+  };
+  const int left = band(width);
+  const int top = band(height);
+  const int right = width - 1 - band(width);
+  const int bottom = height - 1 - band(height);
+  const bool is_smeared = dice.chance(0.3F);
+  const float grey = std::max(0.0F, dice.between(-80, 220));
+  for (int y = 0; y < height; ++y) {
+    for (int x = 0; x < width; ++x) {
+      if (x < left || x > right || y < top || y > bottom) {
+        shades.at(x, y) =
+            is_smeared ? shades.at(std::clamp(x, left, right), std::clamp(y, top, bottom)) : grey;
+      }
+    }
   }
+}
 
- private:
-  float gain_;
-  float across_;
-  float down_;
-  float edge_;
-  float sharpness_;
-  float depth_;
-};
+/// Does to patches of a background what is done to objects. Otherwise a shadow or a covered edge
+/// would itself become the sign of an object.
+void disguise_patches(GreySpan view, Dice& dice) {
+  const auto side = static_cast<int>(dice.between(24, 60));
+  Shades patch({side, side});
+  for (int top = 0; top + side <= view.size.height; top += side) {
+    for (int left = 0; left + side <= view.size.width; left += side) {
+      for (int y = 0; y < side; ++y) {
+        std::copy_n(&view.at(left, top + y), side, &patch.at(0, y));
+      }
+      if (dice.chance(0.5F)) {
+        relight(patch, dice);
+      }
+      if (dice.chance(0.7F)) {
+        cover_edges(patch, dice);
+      }
+      for (int y = 0; y < side; ++y) {
+        std::transform(&patch.at(0, y), &patch.at(0, y) + side, &view.at(left, top + y),
+                       grey_nearest);
+      }
+    }
+  }
+}
 
 }  // namespace
 
@@ -111,18 +168,24 @@ void vary_object(GreyView crop, const Variation& variation, Dice& dice, GreySpan
                  dice.between(-1, 1)};
   Shades rimmed({width + 2, height + 2});
   warp(crop, how, 0, rimmed.span());
+  if (dice.chance(kLit)) {
+    relight(rimmed, dice);
+  }
+  if (dice.chance(kCovered)) {
+    cover_edges(rimmed, dice);
+  }
 
   // A scan samples large objects without smoothing, so some looks are sharpened.
   const float blur = dice.chance(0.5F) ? dice.between(-0.4F, 0.8F) : 0;
-  const float noise = dice.chance(0.5F) ? dice.between(0, 8) : 1;
-  const Light light(window.size, dice);
+  const float noise = dice.chance(0.5F) ? dice.between(0, 8) : 0.5F;
+  const float gain = dice.chance(0.25F) ? dice.between(0.15F, 1) : 1;
   for (int y = 0; y < height; ++y) {
     for (int x = 0; x < width; ++x) {
       const float own = rimmed.at(x + 1, y + 1);
       const float around = rimmed.at(x, y + 1) + rimmed.at(x + 2, y + 1) + rimmed.at(x + 1, y) +
                            rimmed.at(x + 1, y + 2);
-      const float grey = (own + blur * (around / 4 - own)) * light.at(x, y) + dice.around(noise);
-      window.at(x, y) = static_cast<std::uint8_t>(std::clamp(grey + 0.5F, 0.0F, 255.0F));
+      const float grey = (own + blur * (around / 4 - own)) * gain + dice.around(noise);
+      window.at(x, y) = grey_nearest(grey);
     }
   }
 }
@@ -145,6 +208,9 @@ GreyImage vary_background(GreyView picture, Dice& dice) {
       std::uint8_t* const row = view.span().row(y);
       std::transform(row, row + view.size().width, row, [](int grey) { return 255 - grey; });
     }
+  }
+  if (dice.chance(kDisguised)) {
+    disguise_patches(view.span(), dice);
   }
   return view;
 }

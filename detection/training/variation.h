@@ -10,10 +10,10 @@ namespace facetrackd::training {
 /// An object with a margin, at a size that suits the window.
 GreyImage crop_object(GreyView picture, const Box& box, Size window);
 
-/// Fills a window with one look of a crop: moved, turned, blurred, relit and noisy.
+/// Fills a window with one look of a crop: moved, turned, relit, covered, blurred and noisy.
 void vary_object(GreyView crop, const Variation& variation, Dice& dice, GreySpan window);
 
-/// The picture turned, mirrored and zoomed.
+/// The picture turned, mirrored and zoomed, and sometimes inverted, relit or covered in patches.
 GreyImage vary_background(GreyView picture, Dice& dice);
 
 }  // namespace facetrackd::training
