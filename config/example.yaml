@@ -3,7 +3,7 @@
 # Only `cameras` is required. docs/configuration.md describes every key.
 
 instance: shop-1              # names this daemon in events; default: the host's name
-backend: auto                 # auto | cuda | cpu | reference
+backend: auto                 # auto | cuda | opencl | cpu | reference
 
 detector:
   model: frontalface_alt2     # a stock cascade's short name, or a path

@@ -17,7 +17,7 @@ facetrackd \- find and follow faces on many cameras
 .RI [ OPTION ...]
 .SH DESCRIPTION
 facetrackd finds faces with OpenCV's cascade models, follows each under one id, and writes what
-happens as JSON events. It runs on an NVIDIA GPU or on the CPU.
+happens as JSON events. It runs on a GPU, by CUDA or OpenCL, or on the CPU.
 Results go to standard output, and the log to standard error.
 .SH COMMANDS
 )";

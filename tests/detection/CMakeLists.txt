@@ -7,4 +7,4 @@ facetrackd_test(detection
 
 facetrackd_test(cpu_detector
   SOURCES cpu_detector_test.cpp
-  LIBRARIES facetrackd::video PkgConfig::hwy)
+  LIBRARIES facetrackd::equality_cases facetrackd::video PkgConfig::hwy)

@@ -48,6 +48,12 @@ def test_an_installed_program_tracks_and_finds_its_configuration(prefix, man):
     assert "camera mine: 180x132" in output_of(prefix / "bin/facetrackd", "doctor")
 
 
+def test_the_research_only_model_is_found_by_a_build_but_not_installed(prefix, man):
+    picture = man.save_first_frame("face.png")
+    assert "face.png,1,," not in run("detect", picture, "--model", "ilbp_frontalface").stdout
+    assert not list(prefix.rglob("ilbp*"))
+
+
 def test_the_unit_is_valid_and_hardened(prefix):
     assert (
         output_of("systemd-analyze", "verify", prefix / UNIT, MANPATH=f"{prefix}/share/man") == ""

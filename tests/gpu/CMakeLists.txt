@@ -1,6 +1,6 @@
 facetrackd_test(gpu
   SOURCES detector_test.cpp matcher_test.cpp opencl_test.cpp packing_test.cpp program_cache_test.cpp
-  LIBRARIES facetrackd::gpu facetrackd::video)
+  LIBRARIES facetrackd::equality_cases facetrackd::gpu facetrackd::video)
 
 if(FACETRACKD_HAVE_CUDA)
   target_sources(gpu_test PRIVATE cuda_luma_test.cpp cuda_pyramid_test.cpp nvrtc_test.cpp tile_integrals.cu)

@@ -1,21 +1,17 @@
-#include <cmath>
 #include <future>
-#include <random>
 
 #include "daemon/video/picture.h"
 #include "tests/gpu/on_gpu.h"
 #include "tests/support/cascades.h"
+#include "tests/support/equality_cases.h"
 #include "tests/support/files.h"
 #include "tests/support/images.h"
 
 namespace facetrackd {
 namespace {
 
-using Model = std::shared_ptr<const Cascade>;
-
-GreyImage photo(Size size) {
-  return test::tiled(read_picture(test::sample("basketball1.png")).view(), size);
-}
+using test::Model;
+using test::photo;
 
 class DetectorComparison : public test::OnGpu {
  protected:
@@ -28,8 +24,9 @@ class DetectorComparison : public test::OnGpu {
           {.specialise = false, .pass_bytes = 50'000, .most_group_size = 16, .maps_frames = false});
     }
     const auto truth = reference->make_detector(model, settings);
-    const auto compiled =
-        always_compiles || !is_emulated() ? device->make_detector(model, settings) : nullptr;
+    const auto compiled = always_compiles || model->kind == FeatureKind::kIlbp || !is_emulated()
+                              ? device->make_detector(model, settings)
+                              : nullptr;
     const auto by_table = plain_->make_detector(model, settings);
     std::size_t boxes = 0;
     for (const GreyImage& image : images) {
@@ -82,29 +79,28 @@ INSTANTIATE_TEST_SUITE_P(On, GpuStockModel,
                            return std::get<0>(both.param) + "_" + std::get<1>(both.param);
                          });
 
+class GpuCase : public DetectorComparison,
+                public testing::WithParamInterface<std::tuple<std::string, test::EqualityCase>> {
+ protected:
+  std::string kind() const override { return std::get<0>(GetParam()); }
+};
+
+TEST_P(GpuCase, Holds) {
+  std::get<1>(GetParam()).check([this](const auto&... arguments) {
+    return expect_equal(arguments...);
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    On, GpuCase, testing::Combine(test::gpu_kinds(), testing::ValuesIn(test::equality_cases())),
+    [](const auto& both) { return std::get<0>(both.param) + "_" + std::get<1>(both.param).name; });
+
 TEST_P(GpuDetector, GeneratedStagesEqualTheReference) {
   always_compiles = true;
   for (const char* name : {"frontalface_alt2", "lbp_frontalface"}) {
     EXPECT_GT(expect_equal(test::stock_cascade(name), {read_picture(test::sample("messi5.jpg"))},
                            {1.1, 0}),
               0U);
-  }
-}
-
-TEST_P(GpuDetector, EqualsTheReferenceForTheShippedIlbpModel) {
-  always_compiles = true;
-  EXPECT_GT(
-      expect_equal(test::shipped_ilbp(), {read_picture(test::sample("messi5.jpg"))}, {1.1, 0}), 3U);
-}
-
-TEST_P(GpuDetector, EqualsTheReferenceForUnusualIlbpModels) {
-  const std::vector images{test::blobs({600, 270}, 1), test::noise({67, 300}, 2, 254, 255),
-                           test::chessboard({90, 90}, {4, 4}), test::noise({13, 13}, 3),
-                           GreyImage({40, 40})};
-  for (const Size window : {Size{3, 3}, Size{13, 40}, Size{31, 12}, Size{256, 256}}) {
-    EXPECT_GT(expect_equal(test::random_ilbp(window, 16, 4, 3, window.width), images, {1.45, 0}),
-              0U)
-        << window;
   }
 }
 
@@ -116,24 +112,6 @@ TEST_P(GpuDetector, LosesNoIlbpHitOnLargePictures) {
   EXPECT_GT(expect_equal(test::random_ilbp({24, 24}, 3, 12, 1, 1), images, {1.5, 0}), 100'000U);
 }
 
-TEST_P(GpuDetector, ScansTheReferencesGridAtEverySize) {
-  std::vector<GreyImage> images{GreyImage({1, 1}), GreyImage({20, 14}), GreyImage({21, 15})};
-  std::mt19937 random(std::mt19937::default_seed);
-  while (images.size() < 100) {
-    images.emplace_back(
-        Size{static_cast<int>(1 + random() % 300), static_cast<int>(1 + random() % 200)});
-  }
-  EXPECT_GT(
-      expect_equal(test::cascade_from(test::accept_everything_xml({20, 14})), images, {1.3, 0}),
-      100'000U);
-}
-
-TEST_P(GpuDetector, LosesNoneOfAMillionHits) {
-  EXPECT_GT(expect_equal(test::cascade_from(test::accept_everything_xml({24, 24})),
-                         {GreyImage({1920, 1080})}, {1.3, 0}),
-            1'000'000U);
-}
-
 TEST_P(GpuDetector, EqualsTheReferenceOnLargePictures) {
   if (is_emulated()) {
     GTEST_SKIP() << "this would take minutes without a GPU";
@@ -143,44 +121,6 @@ TEST_P(GpuDetector, EqualsTheReferenceOnLargePictures) {
                          {1.1, 0}),
             0U);
   EXPECT_GT(expect_equal(model, {photo({7680, 4320})}, {1.1, 0}), 1000U);
-}
-
-TEST_P(GpuDetector, CarriesSkipsAlongTheLongestRows) {
-  EXPECT_GT(expect_equal(test::cascade_from(test::cut_down_xml("frontalface_default", 2)),
-                         {photo({16384, 40})}, {1.5, 0, 0, 0, 2}),
-            0U);
-}
-
-TEST_P(GpuDetector, EqualsTheReferenceForUnusualModels) {
-  for (const FeatureKind kind : {FeatureKind::kHaar, FeatureKind::kLbp}) {
-    for (const Size window : {Size{6, 40}, Size{31, 9}, Size{90, 70}, Size{256, 256}}) {
-      const Model model = test::cascade_from(test::random_cascade_xml(kind, window, 4, 7));
-      EXPECT_GT(expect_equal(model, {test::blobs({330, 300}, 1)}, {1.2, 0}), 0U) << window;
-    }
-  }
-}
-
-TEST_P(GpuDetector, RejectsTheSameFlatWindows) {
-  EXPECT_GT(expect_equal(test::cascade_from(test::constant_haar_xml({12, 12}, 1, 0)),
-                         {test::noise({400, 400}, 1, 100, 134)}, {2, 0}),
-            10'000U);
-}
-
-TEST_P(GpuDetector, RejectsTheSameFlatWindowsAtALowerContrast) {
-  const std::size_t hits = expect_equal(test::cascade_from(test::constant_haar_xml({12, 12}, 1, 0)),
-                                        {test::noise({400, 400}, 1, 10, 16)}, {2, 0, 0, 12, 2});
-  EXPECT_GT(hits, 10'000U);
-  EXPECT_LT(hits, 30'000U);
-}
-
-TEST_P(GpuDetector, AStagesThresholdIsExactToTheLastBit) {
-  const float limit = 0.75F - 1e-5F;
-  const auto hits = [&](float leaf) {
-    return expect_equal(test::cascade_from(test::constant_haar_xml({12, 12}, leaf, 0.75)),
-                        {test::noise({12, 12}, 1)}, {2, 0});
-  };
-  EXPECT_EQ(hits(limit), 1U);
-  EXPECT_EQ(hits(std::nextafter(limit, 0.0F)), 0U);
 }
 
 TEST_P(GpuDetector, PinningAPictureChangesNothing) {

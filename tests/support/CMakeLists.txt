@@ -4,3 +4,8 @@ facetrackd_library(test_support
   PRIVATE fmt::fmt pugixml::pugixml)
 set_source_files_properties(cascades.cpp PROPERTIES
   COMPILE_DEFINITIONS FACETRACKD_PROJECT_MODELS="${PROJECT_SOURCE_DIR}/models")
+
+facetrackd_library(equality_cases
+  SOURCES equality_cases.cpp
+  PRIVATE facetrackd::test_support facetrackd::video GTest::gtest)
+target_compile_options(facetrackd_equality_cases PRIVATE -O1)
