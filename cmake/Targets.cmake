@@ -19,3 +19,9 @@ function(facetrackd_test name)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
     PROPERTIES TIMEOUT 300)
 endfunction()
+
+# Defines FACETRACKD_VERSION for these sources alone, so that a new version recompiles little.
+function(facetrackd_tell_version)
+  set_source_files_properties(${ARGN} PROPERTIES
+    COMPILE_DEFINITIONS FACETRACKD_VERSION="${PROJECT_VERSION}")
+endfunction()

@@ -19,7 +19,6 @@
 namespace facetrackd {
 namespace {
 
-constexpr int kMaxThreads = 1024;
 constexpr auto kCaptureFormats = std::to_array<std::string_view>({"mjpeg", "yuyv"});
 constexpr auto kQuarterTurns =
     std::to_array<Named<int>>({{"0", 0}, {"90", 1}, {"180", 2}, {"270", 3}});

@@ -28,6 +28,8 @@ struct EngineSettings {
 };
 
 inline constexpr int kMaxDevice = 63;
+inline constexpr int kMaxThreads = 1024;
+inline constexpr int kMaxNeighbors = 1000;
 inline constexpr std::size_t kMaxCameras = 1024;
 
 struct ModelChoice {

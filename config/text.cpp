@@ -56,6 +56,15 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kSpace) + 1);
 }
 
+std::string with_later_lines_after(std::string_view prefix, std::string_view lines) {
+  std::string text;
+  for (const char letter : lines) {
+    text += letter;
+    text += letter == '\n' ? prefix : "";
+  }
+  return text;
+}
+
 std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) {

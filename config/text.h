@@ -6,8 +6,13 @@
 
 namespace facetrackd {
 
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
+
+/// Puts `prefix` before each line but the first.
+std::string with_later_lines_after(std::string_view prefix, std::string_view lines);
 
 /// The letters, digits, `_` and `-` that the text starts with.
 std::string_view leading_word(std::string_view text);

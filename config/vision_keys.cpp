@@ -9,7 +9,6 @@
 namespace facetrackd {
 namespace {
 
-constexpr int kMaxNeighbors = 1000;
 constexpr double kMaxSeconds = 600;
 constexpr std::size_t kMaxModels = 16;
 constexpr std::size_t kMaxScales = 8;

@@ -30,7 +30,6 @@ bool report_lines(std::string_view text, Mistakes& mistakes, Check problem_of) {
 }  // namespace
 
 std::string with_plain_line_ends(std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) {
     text.remove_prefix(kByteOrderMark.size());
   }

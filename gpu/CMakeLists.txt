@@ -9,7 +9,7 @@ facetrackd_library(gpu
     opencl/scorer.cpp opencl/tree_scanner.cpp
   PUBLIC facetrackd::tracking
   PRIVATE fmt::fmt spdlog::spdlog Threads::Threads ${CMAKE_DL_LIBS})
-target_include_directories(facetrackd_gpu SYSTEM PUBLIC ${OPENCL_INCLUDE_DIR})
+target_include_directories(facetrackd_gpu SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 
 # Defines one of the functions of embedded_files.h.
 function(embed_files function)

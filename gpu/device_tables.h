@@ -70,8 +70,7 @@ struct PackedTap {
   unsigned short weight;
 };
 
-/// Leaves are rounded to integers, whose sum is quick and the same in any order. Only a sum between
-/// the two bounds, which is very rare, needs the reference's double arithmetic.
+/// The bounds are those of StageRounding.
 struct alignas(16) PackedStage {
   int first_tree;
   int tree_count;

@@ -2,14 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <span>
+
+#include "detection/stage_rounding.h"
 
 namespace facetrackd::gpu {
 namespace {
-
-/// The size of a stage's largest rounded total. It leaves room for a sign and a tag bit.
-constexpr double kRoundedRange = 1 << 29;
 
 void set_corners(ExactNode& node, FeatureKind kind, const Feature& feature) {
   const auto set = [&](int corner, int x, int y) {
@@ -71,35 +68,21 @@ std::vector<int> nodes_of_tree(const PackedCascade& packed, int tree) {
   return members;
 }
 
-PackedStage round_stage(const Stage& stage, PackedCascade& packed) {
+PackedStage round_stage(const Cascade& cascade, const Stage& stage, PackedCascade& packed) {
   if (packed.kind == FeatureKind::kIlbp) {
     const auto whole = static_cast<int>(stage.threshold);
     return {stage.first_tree, stage.tree_count, whole, whole - 1};
   }
-  std::vector<int> members;
-  double largest_total = 0;
+  const StageRounding rounding(cascade, stage);
   for (int tree = stage.first_tree; tree < stage.first_tree + stage.tree_count; ++tree) {
-    float largest_leaf = 0;
     for (const int member : nodes_of_tree(packed, tree)) {
-      const auto& leaves = packed.nodes[member].leaves;
-      largest_leaf = std::max({largest_leaf, std::abs(leaves[0]), std::abs(leaves[1])});
-      members.push_back(member);
-    }
-    largest_total += largest_leaf;
-  }
-  const double range = std::max<double>(largest_total, std::abs(stage.threshold));
-  const double scale = range > 0 ? kRoundedRange / range : 1;
-  for (const int member : members) {
-    for (int side = 0; side < 2; ++side) {
-      packed.rounded_leaves[2 * member + side] =
-          static_cast<int>(std::lrint(packed.nodes[member].leaves[side] * scale));
+      for (int side = 0; side < 2; ++side) {
+        packed.rounded_leaves[2 * member + side] =
+            rounding.rounded(packed.nodes[member].leaves[side]);
+      }
     }
   }
-  // Each leaf is off by half a unit at most. The 2 covers the threshold and the doubles' own
-  // errors.
-  const int doubt = stage.tree_count / 2 + 2;
-  const int threshold = static_cast<int>(std::lrint(stage.threshold * scale));
-  return {stage.first_tree, stage.tree_count, threshold - doubt, threshold + doubt};
+  return {stage.first_tree, stage.tree_count, rounding.fails_below, rounding.passes_above};
 }
 
 std::array<unsigned short, 12> tile_offsets(const ExactNode& node, FeatureKind kind,
@@ -126,7 +109,7 @@ PackedCascade pack_cascade(const Cascade& cascade) {
   pack_nodes(cascade, packed);
   packed.rounded_leaves.resize(2 * packed.nodes.size());
   for (const Stage& stage : cascade.stages) {
-    packed.stages.push_back(round_stage(stage, packed));
+    packed.stages.push_back(round_stage(cascade, stage, packed));
     packed.stage_thresholds.push_back(stage.threshold);
   }
   return packed;

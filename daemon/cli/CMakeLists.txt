@@ -12,6 +12,5 @@ add_executable(facetrackd
 target_link_libraries(facetrackd PRIVATE
   facetrackd::file_readers facetrackd::gpu facetrackd::service facetrackd::training
   CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog)
-set_source_files_properties(command_line.cpp PROPERTIES
-  COMPILE_DEFINITIONS FACETRACKD_VERSION="${PROJECT_VERSION}")
+facetrackd_tell_version(command_line.cpp)
 set_target_properties(facetrackd PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

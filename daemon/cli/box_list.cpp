@@ -38,7 +38,6 @@ class CsvReader {
  private:
   Fields record() {
     constexpr int kLongestRecord = 1 << 16;
-    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
     line_ = breaks_ + 1;
     Fields fields(1);
     bool is_quoted = false;

@@ -46,7 +46,7 @@ void add_engine_options(CLI::App& command, EngineOptions& engine) {
       .add_option_function<int>(
           "--threads", [&](int threads) { engine.threads = threads; },
           "Worker threads (default: 0, as many as suit the back end)")
-      ->check(CLI::Range(0, 1024));
+      ->check(CLI::Range(0, kMaxThreads));
   command
       .add_option("--devices", engine.devices, "The GPUs to use, such as 0,1 (default: the first)")
       ->delimiter(',')
@@ -94,7 +94,7 @@ void add_scan_options(CLI::App& command, ScanOptions& options) {
   command
       .add_option("--min-neighbors", scan.min_neighbors,
                   "A face needs more hits than this; 0 gives the raw hits")
-      ->check(CLI::Range(0, 1000))
+      ->check(CLI::Range(0, kMaxNeighbors))
       ->capture_default_str();
   add_face_limits(command, scan);
   command.add_option("--max-size", scan.max_size, "The largest face, in pixels")
@@ -260,7 +260,8 @@ void add_train(CLI::App& app, int& status) {
       "The object's mirror image is not the object");
   command.add_option("--seed", training.seed, "The same seed gives the same model")
       ->capture_default_str();
-  add_number("--threads", options.threads, 0, 1024, "Worker threads; 0 is one for each core");
+  add_number("--threads", options.threads, 0, kMaxThreads,
+             "Worker threads; 0 is one for each core");
   add_log_level(command);
   command.footer(
       "A run that was stopped goes on when the same command is given again.\n\n"

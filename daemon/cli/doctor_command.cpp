@@ -7,6 +7,7 @@
 #include <set>
 
 #include "config/load.h"
+#include "config/text.h"
 #include "daemon/cli/checkup.h"
 #include "daemon/cli/commands.h"
 #include "daemon/cli/standard_output.h"
@@ -109,12 +110,7 @@ std::string text_of(const Finding& finding) {
   const std::string lines =
       fmt::format("{:<4}  {}: {}{}{}", kWords[static_cast<int>(finding.grade)], finding.subject,
                   finding.fact, finding.advice.empty() ? "" : "\n", finding.advice);
-  std::string text;
-  for (const char letter : lines) {
-    text += letter;
-    text += letter == '\n' ? "      " : "";
-  }
-  return text + '\n';
+  return with_later_lines_after("      ", lines) + '\n';
 }
 
 }  // namespace

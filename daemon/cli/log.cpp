@@ -13,6 +13,8 @@
 #include <mutex>
 #include <utility>
 
+#include "config/text.h"
+
 namespace facetrackd {
 namespace {
 
@@ -35,12 +37,7 @@ int priority_of(spdlog::level::level_enum level) {
 }
 
 void write_lines(std::string_view prefix, std::string_view lines) {
-  std::string text(prefix);
-  for (const char letter : lines) {
-    text += letter;
-    text += letter == '\n' ? prefix : "";
-  }
-  text += '\n';
+  const std::string text = std::string(prefix) + with_later_lines_after(prefix, lines) + '\n';
   std::fwrite(text.data(), 1, text.size(), stderr);
 }
 

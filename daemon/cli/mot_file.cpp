@@ -11,6 +11,7 @@
 #include <sstream>
 #include <system_error>
 
+#include "config/text.h"
 #include "detection/image.h"
 
 namespace facetrackd {
@@ -65,7 +66,6 @@ std::vector<MotRow> read_mot_rows(std::istream& input, const std::string& name) 
       throw std::runtime_error(fmt::format("{}: more than the limit of {} lines", name, kMaxLines));
     }
     std::string line(buffer.data(), input.gcount() - (input.eof() ? 0 : 1));
-    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
     line.erase(0, line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
     if (line.find_first_not_of(" \t\r") == std::string::npos) {
       continue;

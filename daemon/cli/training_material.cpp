@@ -13,6 +13,7 @@
 #include "daemon/cli/media_folder.h"
 #include "daemon/video/picture.h"
 #include "detection/resize.h"
+#include "detection/training/variation.h"
 
 namespace facetrackd {
 namespace {

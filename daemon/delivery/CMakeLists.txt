@@ -5,5 +5,4 @@ facetrackd_library(delivery
   SOURCES courier.cpp mqtt.cpp mqtt_session.cpp mqtt_topics.cpp spool.cpp webhook.cpp
   PUBLIC facetrackd::pipeline
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::curl PkgConfig::mosquitto spdlog::spdlog)
-set_source_files_properties(mqtt_topics.cpp webhook.cpp PROPERTIES
-  COMPILE_DEFINITIONS FACETRACKD_VERSION="${PROJECT_VERSION}")
+facetrackd_tell_version(mqtt_topics.cpp webhook.cpp)

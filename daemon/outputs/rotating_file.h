@@ -3,7 +3,7 @@
 #include <chrono>
 #include <filesystem>
 
-#include "config/settings.h"
+#include "config/output_settings.h"
 #include "daemon/outputs/line_file.h"
 
 namespace facetrackd {

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "config/text.h"
 #include "daemon/video/picture_formats.h"
 
 namespace facetrackd {
@@ -33,9 +34,7 @@ constexpr std::array kVideoExtensions{
     ".mpg"sv,  ".mts"sv,  ".mxf"sv, ".ogv"sv, ".ts"sv,    ".webm"sv, ".wmv"sv, ".y4m"sv};
 
 bool has_extension(const fs::path& path, std::span<const std::string_view> extensions) {
-  std::string extension = path.extension();
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char c) { return std::tolower(c); });
+  const std::string extension = lower_case(path.extension().string());
   return std::ranges::find(extensions, extension) != extensions.end();
 }
 

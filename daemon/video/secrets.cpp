@@ -7,6 +7,8 @@
 #include <charconv>
 #include <mutex>
 
+#include "config/text.h"
+
 namespace facetrackd {
 namespace {
 
@@ -98,8 +100,7 @@ std::string mask_urls_in(std::string_view text) {
 }
 
 bool names_a_secret(std::string_view property) {
-  std::string name(property);
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+  const std::string name = lower_case(property);
   return std::ranges::any_of(
       std::initializer_list<std::string_view>{"pass", "pw", "secret", "token", "key", "auth",
                                               "user", "header", "cookie", "streamid"},

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <utility>
 
+#include "config/text.h"
 #include "daemon/video/frame_clock.h"
 #include "daemon/video/libav.h"
 #include "daemon/video/scaler.h"
@@ -38,9 +39,7 @@ constexpr std::array kContainers{
 constexpr int kTicksPerSecond = 60000;
 
 const Container& container_for(const std::filesystem::path& path) {
-  std::string extension = path.extension();
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char c) { return std::tolower(c); });
+  const std::string extension = lower_case(path.extension().string());
   std::string known;
   for (const Container& container : kContainers) {
     if (container.extension == extension) {

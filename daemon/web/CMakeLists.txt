@@ -18,5 +18,4 @@ facetrackd_library(web
   PUBLIC facetrackd::pipeline
   PRIVATE
     fmt::fmt nlohmann_json::nlohmann_json PkgConfig::httplib PkgConfig::prometheus spdlog::spdlog)
-set_source_files_properties(metrics.cpp PROPERTIES
-  COMPILE_DEFINITIONS FACETRACKD_VERSION="${PROJECT_VERSION}")
+facetrackd_tell_version(metrics.cpp)

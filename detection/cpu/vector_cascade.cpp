@@ -1,32 +1,21 @@
 #include "detection/cpu/vector_cascade.h"
 
 #include <algorithm>
-#include <cmath>
 #include <span>
 
 #include "detection/cpu/decision_forms.h"
+#include "detection/stage_rounding.h"
 
 namespace facetrackd::cpu {
 namespace {
 
-/// The size of a stage's largest rounded total. It leaves room for the difference of two leaves.
-constexpr double kRoundedRange = 1 << 29;
-
 using Chain = std::vector<Decision>;
-
-double largest_leaf(const Cascade& cascade, const Branch& branch) {
-  if (branch.is_leaf()) {
-    return std::abs(branch.value);
-  }
-  const Node& node = cascade.nodes[branch.node];
-  return std::max(largest_leaf(cascade, node.left), largest_leaf(cascade, node.right));
-}
 
 /// Turns trees into chains.
 class ChainWriter {
  public:
-  ChainWriter(const Cascade& cascade, const TableLayout& layout, double leaf_scale)
-      : cascade_(cascade), layout_(layout), leaf_scale_(leaf_scale) {}
+  ChainWriter(const Cascade& cascade, const TableLayout& layout, const StageRounding& rounding)
+      : cascade_(cascade), layout_(layout), rounding_(rounding) {}
 
   /// Adds the chains of the subtree that `path` leads to. Returns the leaf that it gives when every
   /// answer is no, which the gains are counted from.
@@ -73,9 +62,7 @@ class ChainWriter {
     return node.left.is_leaf() && !node.right.is_leaf();
   }
 
-  std::int32_t rounded(const Branch& leaf) const {
-    return static_cast<std::int32_t>(std::lrint(leaf.value * leaf_scale_));
-  }
+  std::int32_t rounded(const Branch& leaf) const { return rounding_.rounded(leaf.value); }
 
   std::int32_t leaf_of_noes(Branch branch) const {
     while (!branch.is_leaf()) {
@@ -87,7 +74,7 @@ class ChainWriter {
 
   const Cascade& cascade_;
   const TableLayout& layout_;
-  double leaf_scale_;
+  StageRounding rounding_;
   std::vector<Chain> chains_;
 };
 
@@ -97,26 +84,16 @@ VectorCascade::VectorCascade(const Cascade& cascade, const TableLayout& table_la
     : layout(table_layout) {
   for (const Stage& stage : cascade.stages) {
     const auto roots = std::span(cascade.roots).subspan(stage.first_tree, stage.tree_count);
-    double largest_total = 0;
-    for (const int root : roots) {
-      largest_total += largest_leaf(cascade, {.node = root});
-    }
-    const double range = std::max<double>(largest_total, std::abs(stage.threshold));
-    const double scale = range > 0 ? kRoundedRange / range : 1;
-
-    ChainWriter writer(cascade, layout, scale);
+    const StageRounding rounding(cascade, stage);
+    ChainWriter writer(cascade, layout, rounding);
     std::int32_t base = 0;
     for (const int root : roots) {
       base += writer.add({.node = root});
     }
     const int first = static_cast<int>(decisions.size());
     writer.append_to(decisions);
-
-    // Each leaf is off by half a unit at most. The 2 covers the threshold and the doubles' errors.
-    const int doubt = stage.tree_count / 2 + 2;
-    const int threshold = static_cast<int>(std::lrint(stage.threshold * scale));
-    stages.push_back({first, static_cast<int>(decisions.size()) - first, base, threshold - doubt,
-                      threshold + doubt});
+    stages.push_back({first, static_cast<int>(decisions.size()) - first, base, rounding.fails_below,
+                      rounding.passes_above});
   }
 }
 

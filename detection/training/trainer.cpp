@@ -14,6 +14,7 @@
 
 #include "detection/training/booster.h"
 #include "detection/training/miner.h"
+#include "detection/training/variation.h"
 
 namespace facetrackd::training {
 namespace {

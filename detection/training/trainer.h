@@ -7,7 +7,7 @@
 
 #include "detection/cpu/worker_team.h"
 #include "detection/training/samples.h"
-#include "detection/training/variation.h"
+#include "detection/training/training_settings.h"
 #include "models/cascade.h"
 
 namespace facetrackd::training {

@@ -3,7 +3,6 @@
 #include <array>
 #include <optional>
 
-#include "detection/geometry.h"
 #include "gpu/cuda/nvrtc_compiler.h"
 #include "gpu/cuda/pass_scanner.h"
 #include "gpu/cuda/scan_kernel.h"

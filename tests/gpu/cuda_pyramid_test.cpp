@@ -4,7 +4,6 @@
 #include "gpu/tile_shape.h"
 #include "tests/gpu/on_gpu.h"
 #include "tests/gpu/tile_integrals.h"
-#include "tests/support/cascades.h"
 #include "tests/support/images.h"
 
 namespace facetrackd {

@@ -1,5 +1,6 @@
 #include "tracking/spread_backend.h"
 
+#include "tests/support/forwarding_backend.h"
 #include "tests/tracking/staging.h"
 
 namespace facetrackd::test {
@@ -8,31 +9,17 @@ namespace {
 using testing::ElementsAre;
 
 /// The CPU back end, noting the load of each inlet that it opens.
-class NotingBackend final : public Backend {
+class NotingBackend final : public ForwardingBackend {
  public:
-  explicit NotingBackend(std::vector<double>& loads) : loads_(loads) {}
+  explicit NotingBackend(std::vector<double>& loads) : ForwardingBackend(1), loads_(loads) {}
 
   std::string description() const override { return "noting"; }
-  Parallelism parallelism() const override { return {}; }
-  std::shared_ptr<const Frame> make_frame(Size size,
-                                          const std::function<void(GreySpan)>& fill) override {
-    return cpu_->make_frame(size, fill);
-  }
   std::shared_ptr<Inlet> open_inlet(double load) override {
-    return cpu_->open_inlet(loads_.emplace_back(load));
-  }
-  std::unique_ptr<Detector> make_detector(std::shared_ptr<const Cascade> cascade,
-                                          const ScanSettings& settings) override {
-    return cpu_->make_detector(cascade, settings);
-  }
-  std::unique_ptr<Matcher> make_matcher() override { return cpu_->make_matcher(); }
-  std::unique_ptr<WindowScorer> make_scorer(std::shared_ptr<const Cascade> cascade) override {
-    return cpu_->make_scorer(cascade);
+    return ForwardingBackend::open_inlet(loads_.emplace_back(load));
   }
 
  private:
   std::vector<double>& loads_;
-  std::unique_ptr<Backend> cpu_ = make_cpu_backend(1);
 };
 
 class SpreadBackend : public testing::Test {

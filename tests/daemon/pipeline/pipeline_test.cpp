@@ -7,6 +7,7 @@
 
 #include "models/stock_models.h"
 #include "tests/support/files.h"
+#include "tests/support/forwarding_backend.h"
 
 namespace facetrackd {
 namespace {
@@ -14,24 +15,12 @@ namespace {
 using namespace std::chrono_literals;
 
 /// The CPU back end, with a hook before every batch.
-class HookedBackend final : public Backend {
+class HookedBackend final : public test::ForwardingBackend {
  public:
-  std::string description() const override { return "hooked"; }
-  Parallelism parallelism() const override { return cpu_->parallelism(); }
-  std::shared_ptr<const Frame> make_frame(Size size,
-                                          const std::function<void(GreySpan)>& fill) override {
-    return cpu_->make_frame(size, fill);
-  }
-  std::shared_ptr<Inlet> open_inlet(double load) override { return cpu_->open_inlet(load); }
-  std::unique_ptr<Detector> make_detector(std::shared_ptr<const Cascade> cascade,
-                                          const ScanSettings& settings) override {
-    return cpu_->make_detector(cascade, settings);
-  }
-  std::unique_ptr<WindowScorer> make_scorer(std::shared_ptr<const Cascade> cascade) override {
-    return cpu_->make_scorer(cascade);
-  }
+  HookedBackend() : ForwardingBackend(1) {}
+
   std::unique_ptr<Matcher> make_matcher() override {
-    return std::make_unique<HookedMatcher>(cpu_->make_matcher(), before_batch);
+    return std::make_unique<HookedMatcher>(ForwardingBackend::make_matcher(), before_batch);
   }
 
   std::function<void()> before_batch;
@@ -49,8 +38,6 @@ class HookedBackend final : public Backend {
     std::unique_ptr<Matcher> inner;
     std::function<void()> hook;
   };
-
-  std::unique_ptr<Backend> cpu_ = make_cpu_backend(1);
 };
 
 struct TrackCounter final : CameraListener {
