@@ -9,6 +9,7 @@
 #include "daemon/video/source.h"
 #include "gpu/cuda_backend.h"
 #include "gpu/opencl_backend.h"
+#include "tracking/self_test.h"
 
 namespace facetrackd {
 namespace {
@@ -73,7 +74,7 @@ std::unique_ptr<Backend> try_backend(EngineSettings engine, BackendChoice choice
   try {
     engine.backend = choice;
     std::unique_ptr<Backend> backend = open_backend(engine, Waiting::kSleep);
-    backend->make_matcher();  // for OpenCL, this tries the compiler
+    self_test(*backend);
     findings.push_back({Grade::kFine, "back end", backend->description()});
     return backend;
   } catch (const BackendError& error) {

@@ -61,7 +61,7 @@ void add_face_limits(CLI::App& command, ScanSettings& scan) {
       ->capture_default_str();
   command
       .add_option("--min-contrast", scan.min_contrast,
-                  "The least standard deviation of a face, in grey levels")
+                  "For Haar models, a face's least standard deviation in grey levels")
       ->check(CLI::Range(kLeastMinContrast, kMostMinContrast))
       ->capture_default_str();
 }

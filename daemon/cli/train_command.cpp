@@ -32,8 +32,9 @@ void resume(const fs::path& checkpoint, training::Trainer& trainer) {
 }  // namespace
 
 int train_command(const TrainOptions& options) {
-  if (!options.output.has_filename()) {
-    throw UsageError("--output needs a file's name");
+  if (std::error_code absent;
+      !options.output.has_filename() || fs::is_directory(options.output, absent)) {
+    throw UsageError("--output needs a file's name, not a folder's");
   }
   refuse_overwriting("--output", options.output, {options.boxes});
   {
@@ -48,19 +49,33 @@ int train_command(const TrainOptions& options) {
   }
 
   const Cascade& cascade = trainer.state().cascade;
+  std::optional<training::Validation> last;
   while (const std::optional<training::Validation> validation = trainer.add_stage()) {
     WholeFile(checkpoint).commit(training::checkpoint_of(trainer));
     spdlog::info(
-        "stage {} of at most {}, after {:.0f} s: {} look-ups; validation keeps {:.1f}% of objects "
-        "and {:.3g} in a million background windows",
+        "stage {} of at most {}, after {:.0f} s: {} look-ups; validation keeps {:.1f}% of objects, "
+        "and {} of {} background windows",
         cascade.stages.size(), options.training.stages,
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
-        cascade.lookups.size(), 100 * validation->recall, 1e6 * validation->false_rate);
+        cascade.lookups.size(), 100 * validation->recall, validation->false_hits,
+        validation->background_windows);
+    last = validation;
+  }
+  if (std::ssize(cascade.stages) < options.training.stages) {
+    spdlog::info("ending early, since the backgrounds give no more mistakes than --false-rate");
+  }
+  constexpr std::int64_t kTellingWindows = 1'000'000;
+  if (last && last->background_windows < kTellingWindows) {
+    spdlog::warn(
+        "one full-HD picture has 4 million windows, so the validation's {} say little about false "
+        "finds; add more and larger backgrounds",
+        last->background_windows);
   }
   WholeFile(options.output).commit(ilbp_xml(cascade));
   fs::remove(checkpoint);
-  write_results(fmt::format("{} stages with {} look-ups: {}\n", cascade.stages.size(),
-                            cascade.lookups.size(), options.output.string()));
+  write_results(fmt::format("{} stage{} with {} look-ups: {}\n", cascade.stages.size(),
+                            cascade.stages.size() == 1 ? "" : "s", cascade.lookups.size(),
+                            options.output.string()));
   return 0;
 }
 

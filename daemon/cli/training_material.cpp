@@ -35,6 +35,20 @@ Size window_for(const std::vector<LabelledBox>& boxes, int shorter_side) {
   return aspect > 1 ? Size{longer_side, shorter_side} : Size{shorter_side, longer_side};
 }
 
+void warn_of_misfits(const std::vector<LabelledBox>& boxes, Size window) {
+  const auto is_misfit = [&](const LabelledBox& labelled) {
+    const double stretch = static_cast<double>(labelled.box.width) * window.height /
+                           (labelled.box.height * window.width);
+    return std::max(stretch, 1 / stretch) > 1.5;
+  };
+  if (const auto first = std::ranges::find_if(boxes, is_misfit); first != boxes.end()) {
+    spdlog::warn(
+        "{} boxes, the first in line {}, are stretched by more than half to fit the {}x{} window; "
+        "such objects will hardly be found",
+        std::ranges::count_if(boxes, is_misfit), first->line, window.width, window.height);
+  }
+}
+
 std::vector<training::ObjectGroup> crop_objects(const std::vector<LabelledBox>& boxes,
                                                 const TrainOptions& options, Size window,
                                                 WorkerTeam& team) {
@@ -105,9 +119,9 @@ std::vector<GreyImage> read_backgrounds(const fs::path& folder, Size window, Wor
     return std::min(picture.size().width, picture.size().height) < least_side;
   });
   if (pictures.size() < 2) {
-    throw std::runtime_error(
-        fmt::format("{}: at least two pictures of {} pixels a side or more are needed",
-                    folder.string(), least_side));
+    throw std::runtime_error(fmt::format(
+        "{}: the window is {}x{}, so at least two pictures of {} pixels a side or more are needed",
+        folder.string(), window.width, window.height, least_side));
   }
   if (unfit > 0) {
     spdlog::warn("{}: {} files are videos or smaller than the window, and are left out",
@@ -125,6 +139,7 @@ training::Material load_material(const TrainOptions& options, int threads) {
   }
   const std::vector<LabelledBox> boxes = read_box_list(file, options.boxes.string());
   const Size window = window_for(boxes, options.window);
+  warn_of_misfits(boxes, window);
   WorkerTeam team(threads);
   training::Material material{window, crop_objects(boxes, options, window, team),
                               read_backgrounds(options.backgrounds, window, team)};

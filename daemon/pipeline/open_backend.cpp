@@ -6,6 +6,7 @@
 
 #include "gpu/cuda_backend.h"
 #include "gpu/opencl_backend.h"
+#include "tracking/self_test.h"
 #include "tracking/spread_backend.h"
 
 namespace facetrackd {
@@ -35,7 +36,7 @@ std::unique_ptr<Backend> open_best(const EngineSettings& settings, Waiting waiti
       throw BackendError("there is no usable GPU");
     }
     std::unique_ptr<Backend> backend = open_gpus(make_opencl_backend, settings, waiting);
-    backend->make_matcher();  // which shows whether the driver's compiler works
+    self_test(*backend);
     return backend;
   } catch (const BackendError& error) {
     spdlog::info("not using OpenCL: {}", error.what());

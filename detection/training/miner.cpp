@@ -53,10 +53,15 @@ Haul mine(const Cascade& cascade, std::span<const GreyImage> backgrounds, const 
   constexpr std::size_t kViewsAtOnce = 64;
   // No one texture may fill the samples.
   constexpr std::size_t kFewestViews = 500;
-  const std::size_t most_each = goal.samples / std::min(kFewestViews, 2 * backgrounds.size()) + 1;
+  const std::size_t most_each =
+      goal.samples / std::clamp(2 * backgrounds.size(), kViewsAtOnce, kFewestViews) + 1;
+  // Making a view takes as long as scanning this many windows, however few it has.
+  constexpr std::int64_t kWindowsPerView = 2000;
+  const std::size_t most_rounds = goal.most_windows / (kViewsAtOnce * kWindowsPerView) + 1;
   const cpu::IlbpModel model(std::make_shared<const Cascade>(cascade));
   Haul all{{model.window}};
-  for (std::size_t round = 0; all.kept.size() < goal.samples && all.windows < goal.most_windows;
+  for (std::size_t round = 0;
+       round < most_rounds && all.kept.size() < goal.samples && all.windows < goal.most_windows;
        ++round) {
     add_views(all, kViewsAtOnce, team, [&](std::size_t view) {
       Dice dice{goal.seed, round, view};
@@ -65,6 +70,7 @@ Haul mine(const Cascade& cascade, std::span<const GreyImage> backgrounds, const 
       return scan_view(model, varied.view(), most_each, dice);
     });
   }
+  all.kept.resize(std::min(all.kept.size(), goal.samples));
   return all;
 }
 

@@ -175,7 +175,8 @@ std::optional<Validation> Trainer::add_stage() {
   const double kept_share = lookups_in_stage(number) < kLongStage ? 0.1 : 0.7;
   state_.negatives =
       hardest(state_.negatives, others, static_cast<std::size_t>(kept_share * settings_.samples));
-  return Validation{share_alive(held), count_hits(cascade, held_backgrounds_, team_).hit_rate()};
+  const Haul mistakes = count_hits(cascade, held_backgrounds_, team_);
+  return Validation{share_alive(held), mistakes.hits, mistakes.windows};
 }
 
 }  // namespace facetrackd::training

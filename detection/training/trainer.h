@@ -29,8 +29,9 @@ struct TrainingState {
 
 /// Measured on material that no look-up was fitted to.
 struct Validation {
-  double recall = 0;      ///< of varied windows
-  double false_rate = 0;  ///< of background windows
+  double recall = 0;  ///< of varied windows
+  std::int64_t false_hits = 0;
+  std::int64_t background_windows = 0;
 };
 
 /// Builds an ILBP cascade stage by stage. The result depends on the material and the settings

@@ -123,7 +123,9 @@ Program Compiler::compile(const std::string& source) const {
           api().clBuildProgram(program.get(), 1, device, kOptions, nullptr, nullptr);
       status != CL_SUCCESS) {
     throw BackendError(fmt::format(
-        "{} cannot compile the kernels (error {}): {:.2000}", context_.device().name, status,
+        "{} cannot compile the kernels (error {}), so update its driver or use the back end cpu: "
+        "{:.2000}",
+        context_.device().name, status,
         text_from(api().clGetProgramBuildInfo, program.get(), *device, CL_PROGRAM_BUILD_LOG)));
   }
   return program;

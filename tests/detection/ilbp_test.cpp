@@ -81,11 +81,20 @@ TEST(Training, MinesOnlyWindowsThatTheCascadeAccepts) {
   const training::Haul haul =
       training::mine(*cascade, std::vector{test::blobs({60, 40}, 1), test::blobs({14, 14}, 2)},
                      {300, 1'000'000, 1}, team);
-  ASSERT_GE(haul.kept.size(), 300U);
+  ASSERT_EQ(haul.kept.size(), 300U);
   EXPECT_LT(haul.hit_rate(), 0.7);
   for (std::size_t sample = 0; sample < haul.kept.size(); ++sample) {
     ASSERT_GE(total_of(*cascade, haul.kept.view(sample)), cascade->stages.back().threshold);
   }
+}
+
+TEST(Training, MiningGivesUpSoonOnBackgroundsOfOneWindow) {
+  WorkerTeam team(1);
+  const training::Haul haul =
+      training::mine(*test::random_ilbp({12, 12}, 4, 3, 4, 1),
+                     std::vector{test::blobs({12, 12}, 1)}, {1'000'000, 5'000'000, 1}, team);
+  EXPECT_GT(haul.windows, 1000);
+  EXPECT_LT(haul.windows, 5000);
 }
 
 }  // namespace

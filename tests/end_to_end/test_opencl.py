@@ -58,6 +58,10 @@ def test_doctor_lists_the_devices_and_auto_takes_only_a_gpu():
     assert ("back end: cpu" in output) == ("no GPU" in first)
 
 
+def test_doctor_finds_that_the_device_gives_right_results():
+    assert "ok    back end: opencl (" in run("doctor", "--backend", "opencl").stdout
+
+
 def test_a_missing_device_is_named(man):
     result = run("track", man.path, "--backend", "opencl", "--devices", 63, status=1)
     assert "no OpenCL device 63" in result.stderr

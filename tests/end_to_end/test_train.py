@@ -121,6 +121,14 @@ def test_another_seed_gives_another_model(material):
     assert Path("1").read_text() != Path("2").read_text()
 
 
+def test_blank_backgrounds_end_the_training_early_with_a_warning(material):
+    for name in ("a", "b"):
+        save(Path(f"blank/{name}.pgm"), [[255] * WIDTH] * HEIGHT, random.Random(1))
+    log = run("train", material[0], "blank", "--samples", 1000, "--false-rate", 0.01).stderr
+    assert "ending early" in log
+    assert "add more and larger backgrounds" in log
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
@@ -140,4 +148,5 @@ def test_bad_boxes_are_named_and_the_old_model_stays(material, rows, message):
 def test_bad_paths_fail_before_any_training(material):
     assert "gone: No such file" in run("train", material[0], "gone", status=1).stderr
     assert "gone/m.xml" in run("train", *material, "-o", "gone/m.xml", status=1).stderr
+    assert "not a folder" in run("train", *material, "-o", material[1], status=2).stderr
     assert "--output" in run("train", *material, "-o", material[0], status=2).stderr

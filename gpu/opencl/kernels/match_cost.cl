@@ -46,8 +46,8 @@ int3 sample_tap(int start, int cell_length, int tap, int taps, int pixels) {
 int sample_cell(global const uchar* frame, int width, int height, const Window centre, int across,
                 int down) {
   const int2 taps =
-      clamp(((int2)(centre.cell_width, centre.cell_height) + 2 * kPixel - 1) / (2 * kPixel), 1,
-            kMostTaps);
+      clamp(((int2)(centre.cell_width, centre.cell_height) + 2 * kPixel - 1) / (2 * kPixel),
+            (int2)(1), (int2)(kMostTaps));
   int sum = 0;
   for (int column = 0; column < taps.x; ++column) {
     const int3 x =

@@ -23,7 +23,7 @@ kernel void resize_levels(global const uchar* restrict source, int width, int he
       global const uchar* lower = source + min(down.x + 1, height - 1) * width;
       const int8 across = convert_int8(*(global const ushort8*)(taps + level.first_column_tap + x));
       const int4 first = across.even;
-      const int4 second = min(first + 1, width - 1);
+      const int4 second = min(first + 1, (int4)(width - 1));
 #define PICK(row, at) (int4)(row[at.x], row[at.y], row[at.z], row[at.w])
 #define MIX(row) ((256 - across.odd) * PICK(row, first) + across.odd * PICK(row, second))
       *(global uchar4*)(pixels + level.offset + y * level.pitch + x) =

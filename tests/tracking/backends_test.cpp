@@ -2,6 +2,7 @@
 
 #include "tests/support/forwarding_backend.h"
 #include "tests/tracking/staging.h"
+#include "tracking/self_test.h"
 
 namespace facetrackd::test {
 namespace {
@@ -57,6 +58,21 @@ TEST_F(SpreadBackend, ABatchOverBothDevicesKeepsItsOrder) {
     return backend.make_matcher()->match(searches);
   };
   EXPECT_TRUE(appearances(*both_) == appearances(*make_reference_backend()));
+}
+
+TEST(SelfTest, PassesASoundBackEndAndFailsOneThatFindsOtherBoxes) {
+  struct Careless final : ForwardingBackend {
+    using ForwardingBackend::ForwardingBackend;
+    std::unique_ptr<Detector> make_detector(std::shared_ptr<const Cascade> cascade,
+                                            const ScanSettings& settings) override {
+      Cascade shorter = *cascade;
+      shorter.stages.pop_back();
+      return ForwardingBackend::make_detector(std::make_shared<Cascade>(shorter), settings);
+    }
+  };
+  EXPECT_NO_THROW(self_test(*make_cpu_backend(1)));
+  Careless careless(1);
+  EXPECT_THROW(self_test(careless), BackendError);
 }
 
 }  // namespace
