@@ -103,7 +103,8 @@ class Header {
     const std::string_view text = trimmed(field(row, name));
     double value = 0;
     const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-    if (error != std::errc() || end != text.end() || !(value >= least && value <= kMaxImageSide)) {
+    if (error != std::errc() || end != text.end() || std::isnan(value) || value < least ||
+        value > kMaxImageSide) {
       throw std::invalid_argument(
           fmt::format("{} must be a number of pixels from {} to {}", name, least, kMaxImageSide));
     }

@@ -16,6 +16,7 @@ namespace facetrackd::opencl {
 struct Api {
   gpu::SharedLibrary library{{"libOpenCL.so.1", "libOpenCL.so"}};
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member
 #define FACETRACKD_ENTRY(name) decltype(::name)* name = library.find<decltype(::name)>(#name)
   FACETRACKD_ENTRY(clBuildProgram);
   FACETRACKD_ENTRY(clCreateBuffer);
