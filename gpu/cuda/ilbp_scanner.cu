@@ -115,46 +115,106 @@ __global__ void __launch_bounds__(kScanThreads) write_codes(const IlbpArguments 
   }
 }
 
-__device__ __forceinline__ bool passes(const IlbpArguments& args, const gpu::CodePlace* places,
-                                       const unsigned short* codes, int pitch) {
-  int total = 0;
-  for (int index = 0; index < args.stage_count; ++index) {
-    const gpu::PackedStage stage = args.stages[index];
-#pragma unroll 4
-    for (int lookup = stage.first_tree; lookup < stage.first_tree + stage.tree_count; ++lookup) {
-      const gpu::CodePlace place = places[lookup];
-      const int code = __ldg(codes + (place.line * pitch + place.column));
-      total += __ldg(args.weights + (lookup * kIlbpCodes + code));
+/// One tile's windows, in rounds of stages. Between rounds the survivors close ranks.
+class TileJudge {
+ public:
+  /// A survivor is its total times this, plus its place in the tile.
+  static constexpr int kWindows = kColumns * kRows;
+  static_assert(127 * kMaxLookups * kWindows < 1U << 31);
+
+  __device__ explicit TileJudge(const IlbpArguments& args)
+      : args_(args),
+        tile_(args),
+        places_(tile_.level.step == 1 ? args.by_step[0].places : args.by_step[1].places),
+        row_pitch_(tile_.pitch * (tile_.level.step == 1 ? args.by_step[0].plane_count
+                                                        : args.by_step[1].plane_count)),
+        codes_(args.codes + tile_.level.first_code + tile_.row * row_pitch_ + tile_.column) {}
+
+  __device__ void run() const {
+    __shared__ int queues[2][kWindows];
+    __shared__ int lengths[3];  // they take turns: one is read, one filled and one cleared
+    if (threadIdx.x < 3) {
+      lengths[threadIdx.x] = 0;
     }
-    if (total < stage.fails_below) {
+    __syncthreads();
+    int count = kColumns * min(kRows, tile_.level.grid_rows - tile_.row);
+    for (int round = 0, first = 0; count > 0 && first < args_.stage_count; ++round) {
+      const int end = end_of_round(first);
+      if (threadIdx.x == 0) {
+        lengths[(round + 1) % 3] = 0;
+      }
+      for (auto index = static_cast<int>(threadIdx.x); index < count; index += kScanThreads) {
+        int window = round == 0 ? index : queues[round & 1][index];
+        if (!passes(first, end, window)) {
+          continue;
+        }
+        if (end == args_.stage_count) {
+          report(window & (kWindows - 1));
+        } else {
+          queues[~round & 1][atomicAdd(lengths + round % 3, 1)] = window;
+        }
+      }
+      __syncthreads();
+      count = lengths[round % 3];
+      first = end;
+    }
+  }
+
+ private:
+  /// A round has about as many look-ups as all before it.
+  __device__ int end_of_round(int first) const {
+    constexpr int kFewest = 12;
+    const int enough = max(kFewest, 2 * args_.stages[first].first_tree);
+    int end = first + 1;
+    while (end < args_.stage_count && args_.stages[end].first_tree < enough) {
+      ++end;
+    }
+    return end;
+  }
+
+  __device__ __forceinline__ bool passes(int first, int end, int& window) const {
+    const int place = window & (kWindows - 1);
+    if (tile_.column + place % kColumns >= tile_.level.grid_columns) {
       return false;
     }
+    const unsigned short* codes = codes_ + place / kColumns * row_pitch_ + place % kColumns;
+    int total = (window - place) / kWindows;
+    for (int index = first; index < end; ++index) {
+      const gpu::PackedStage stage = args_.stages[index];
+      const gpu::CodePlace* places = places_ + stage.first_tree;
+      const std::int8_t* weights = args_.weights + stage.first_tree * kIlbpCodes;
+#pragma unroll 4
+      for (int lookup = 0; lookup < stage.tree_count; ++lookup, weights += kIlbpCodes) {
+        const gpu::CodePlace at = places[lookup];
+        total += __ldg(weights +
+                       __ldg(codes + static_cast<unsigned>(at.line * tile_.pitch + at.column)));
+      }
+      if (total < stage.fails_below) {
+        return false;
+      }
+    }
+    window = total * kWindows + place;
+    return true;
   }
-  return true;
-}
 
-/// A warp's windows are neighbours, so it reads each look-up's codes in one piece. Nearly all warps
-/// are done within 32 look-ups, so gathering the survivors would not pay.
-__global__ void __launch_bounds__(kScanThreads) judge_windows(const IlbpArguments args) {
-  const CodeTile tile(args);
-  const gpu::CodePlace* places =
-      tile.level.step == 1 ? args.by_step[0].places : args.by_step[1].places;
-  const int planes =
-      tile.level.step == 1 ? args.by_step[0].plane_count : args.by_step[1].plane_count;
-  const int column = tile.column + static_cast<int>(threadIdx.x) % kColumns;
-  const int end_row =
-      column < tile.level.grid_columns ? min(tile.row + kRows, tile.level.grid_rows) : 0;
-  const unsigned short* codes = args.codes + tile.level.first_code + column;
-  for (int row = tile.row + static_cast<int>(threadIdx.x) / kColumns; row < end_row;
-       row += kRowsAtOnce) {
-    if (!passes(args, places, codes + row * planes * tile.pitch, tile.pitch)) {
-      continue;
-    }
-    if (const auto slot = atomicAdd(&args.lists.counts->hits, 1); slot < args.lists.hit_capacity) {
-      args.lists.hits[slot] = {static_cast<unsigned short>(column),
-                               static_cast<unsigned short>(row), tile.index};
+  __device__ void report(int place) const {
+    if (const auto slot = atomicAdd(&args_.lists.counts->hits, 1);
+        slot < args_.lists.hit_capacity) {
+      args_.lists.hits[slot] = {static_cast<unsigned short>(tile_.column + place % kColumns),
+                                static_cast<unsigned short>(tile_.row + place / kColumns),
+                                tile_.index};
     }
   }
+
+  const IlbpArguments& args_;
+  CodeTile tile_;
+  const gpu::CodePlace* places_;
+  int row_pitch_;
+  const unsigned short* codes_;
+};
+
+__global__ void __launch_bounds__(kScanThreads) judge_windows(const IlbpArguments args) {
+  TileJudge(args).run();
 }
 
 class IlbpScanner final : public PassScanner {

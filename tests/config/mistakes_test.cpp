@@ -27,19 +27,19 @@ class Refusal : public test::ConfigTest {
 };
 
 TEST_F(Refusal, ListsEveryMistakeInTheOrderOfTheFile) {
-  EXPECT_EQ(
-      refusal(door_with("    loop: true\n"
-                        "    titel: Door\n"
-                        "backend: cdua\n"
-                        "detector:\n"
-                        "  rate: 0\n"
-                        "  rate: 1\n")),
-      "c.yaml:4: cameras.door.loop: applies only to a file, but this source is a URL\n"
-      "c.yaml:5: cameras.door.titel: unknown key; did you mean title?\n"
-      "c.yaml:6: backend: expected one of auto, cuda, cpu, reference, not \"cdua\"; did you mean "
-      "cuda?\n"
-      "c.yaml:8: detector.rate: expected a number from 0.01 to 1000, or every, not \"0\"\n"
-      "c.yaml:9: detector.rate: given twice; the first is on line 8");
+  EXPECT_EQ(refusal(door_with("    loop: true\n"
+                              "    titel: Door\n"
+                              "backend: cdua\n"
+                              "detector:\n"
+                              "  rate: 0\n"
+                              "  rate: 1\n")),
+            "c.yaml:4: cameras.door.loop: applies only to a file, but this source is a URL\n"
+            "c.yaml:5: cameras.door.titel: unknown key; did you mean title?\n"
+            "c.yaml:6: backend: expected one of auto, cuda, opencl, cpu, reference, not \"cdua\"; "
+            "did you mean "
+            "cuda?\n"
+            "c.yaml:8: detector.rate: expected a number from 0.01 to 1000, or every, not \"0\"\n"
+            "c.yaml:9: detector.rate: given twice; the first is on line 8");
 }
 
 TEST_F(Refusal, UnknownKeysGetTheListOfKnownOnes) {

@@ -180,14 +180,16 @@ def soak(streams, seconds, seed, rtsp_clip=None, outputs=None):
             for name in HEALTHY + TROUBLED
         }
         trial = Soak(cameras, seed, outputs or {})
-        daemon = stack.enter_context(Background("run", "-c", "shop.yaml", "--log-level", "debug"))
+        options = ["--socket", "facetrackd.sock", "--log-level", "debug"]
+        daemon = stack.enter_context(Background("run", "-c", "shop.yaml", *options))
         daemon.status()
         before = trial.calm_usage(daemon)
         readings = trial.run(daemon, seconds)
         after = trial.calm_usage(daemon)
         status = daemon.status()
         start = time.monotonic()
-        assert daemon.stop() == 0, daemon.log
+        exit_status = daemon.stop()
+        assert exit_status == 0, f"{daemon.log[-3000:]}\nThe exit status is {exit_status}."
         stop_seconds = round(time.monotonic() - start, 2)
 
     assert CANARY not in daemon.log
