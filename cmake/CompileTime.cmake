@@ -19,7 +19,8 @@ target_compile_options(precompiled PRIVATE -O0)
 target_precompile_headers(precompiled PRIVATE
   <algorithm> <condition_variable> <deque> <filesystem> <fstream> <future> <map> <random> <set>
   <span> <thread> <variant> <nlohmann/json.hpp> <spdlog/spdlog.h>)
-foreach(target IN LISTS daemon_targets)
+# The sanitized tests run neither a GPU nor the trainer.
+foreach(target IN LISTS daemon_targets ITEMS facetrackd_gpu facetrackd_training)
   target_compile_options(${target} PRIVATE -O0)
   target_link_libraries(${target} PRIVATE spdlog::spdlog)
   target_precompile_headers(${target} REUSE_FROM precompiled)
