@@ -41,17 +41,25 @@ Kernel::Kernel(const Context& context, Program program, const char* name)
       group_size_(std::bit_floor(std::clamp<std::size_t>(
           value_from<std::size_t>(api().clGetKernelWorkGroupInfo, kernel_.get(),
                                   context.device().id, CL_KERNEL_WORK_GROUP_SIZE),
-          1, context.device().most_group_size))) {}
+          1, context.device().most_group_size))),
+      runs_alone_(context.device().driver.starts_with("Portable Computing Language")) {}
 
 void Kernel::set_bytes(cl_uint index, std::size_t bytes, const void* value) const {
   check(api().clSetKernelArg(kernel_.get(), index, bytes, value), "passing a kernel's argument");
 }
 
 void Kernel::enqueue(const Queue& queue, std::size_t groups) const {
+  // PoCL 3.1 can abort when one kernel runs twice at once, on grids of different sizes. One launch
+  // keeps all its cores busy anyway.
+  static std::mutex only_launch;
+  const auto turn = runs_alone_ ? std::unique_lock(only_launch) : std::unique_lock<std::mutex>();
   if (const std::size_t items = groups * group_size_; items > 0) {
     check(api().clEnqueueNDRangeKernel(queue.get(), kernel_.get(), 1, nullptr, &items, &group_size_,
                                        0, nullptr, nullptr),
           "starting a kernel");
+  }
+  if (runs_alone_) {
+    queue.wait();
   }
 }
 

@@ -48,6 +48,7 @@ class Kernel {
   Program program_;
   Owner<cl_kernel, &Api::clReleaseKernel> kernel_;
   std::size_t group_size_;
+  bool runs_alone_;
   mutable std::mutex mutex_;  ///< a kernel keeps its arguments
 };
 
