@@ -21,7 +21,7 @@ namespace {
 
 constexpr int kLongStage = 32;
 
-/// Nearly all windows end in the short stages. The long ones fill a GPU's warp.
+/// Nearly all windows end in the first stages, so those are short.
 int lookups_in_stage(std::size_t stage) {
   constexpr std::array kFirstStages{8, 4, 4, 8, 8, 16, 16};
   return stage < kFirstStages.size() ? kFirstStages[stage] : kLongStage;
