@@ -181,6 +181,12 @@ void Demuxer::set_deadline(std::chrono::milliseconds limit, const char* awaited)
   }
 }
 
+void Demuxer::postpone_deadline(std::chrono::steady_clock::duration delay) {
+  if (!is_file_) {
+    deadline_ += delay;
+  }
+}
+
 bool Demuxer::read(AVPacket& packet) {
   for (int failures = 0; failures < kMaxFailuresInARow;) {
     av_packet_unref(&packet);

@@ -30,6 +30,9 @@ class Demuxer {
   /// Limits all reads from now on, together, unless this is a file. `awaited` is for the message.
   void set_deadline(std::chrono::milliseconds limit, const char* awaited);
 
+  /// For a wait that was not the camera's fault.
+  void postpone_deadline(std::chrono::steady_clock::duration delay);
+
   /// Fills `packet`, or returns false at the end.
   bool read(AVPacket& packet);
 

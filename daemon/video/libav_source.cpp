@@ -12,6 +12,7 @@
 #include <thread>
 #include <utility>
 
+#include "daemon/video/decoder_turn.h"
 #include "daemon/video/demuxer.h"
 #include "daemon/video/frame_clock.h"
 #include "daemon/video/hardware_decoding.h"
@@ -105,10 +106,21 @@ class LibavSource final : public Source {
     const int threads = settings.is_live() ? kLiveDecoderThreads : kFileDecoderThreads;
     const auto cores = static_cast<int>(std::thread::hardware_concurrency());
     decoder_->thread_count = hardware_.is_attached() ? 1 : std::clamp(cores, 1, threads);
-    if (const int code = avcodec_open2(decoder_.get(), nullptr, nullptr); code < 0) {
+    if (hardware_.is_attached()) {
+      turn_.govern(*decoder_);
+    }
+    if (const int code = call_decoder(avcodec_open2, nullptr, nullptr); code < 0) {
       refuse_codec(input_, code);
     }
   }
+
+  ~LibavSource() override {
+    if (hardware_.is_attached()) {
+      turn_.take();
+    }
+  }
+  LibavSource(const LibavSource&) = delete;
+  LibavSource& operator=(const LibavSource&) = delete;
 
   std::optional<TimedFrame> read() override {
     input_.set_deadline(started_ ? timeouts_.read : timeouts_.first_frame,
@@ -145,11 +157,18 @@ class LibavSource final : public Source {
   std::optional<double> duration() const override { return input_.duration(); }
 
  private:
+  template <typename Function, typename... Arguments>
+  int call_decoder(Function function, Arguments... arguments) {
+    const int code = function(decoder_.get(), arguments...);
+    input_.postpone_deadline(turn_.end());
+    return code;
+  }
+
   bool decode(AVFrame& frame) {
     // A decoder that is being drained may fail once for each frame it holds, or for ever.
     constexpr int kMaxDrainFailures = 32;
     for (int drain_failures = 0; drain_failures < kMaxDrainFailures;) {
-      const int code = avcodec_receive_frame(decoder_.get(), &frame);
+      const int code = call_decoder(avcodec_receive_frame, &frame);
       if (code == 0) {
         if (frame.decode_error_flags != 0) {
           note_damage();
@@ -181,7 +200,7 @@ class LibavSource final : public Source {
     if (std::ssize(dues_) > (overlaps_frames ? decoder_->thread_count : 1)) {
       dues_.pop_front();
     }
-    const int code = avcodec_send_packet(decoder_.get(), draining_ ? nullptr : packet_.get());
+    const int code = call_decoder(avcodec_send_packet, draining_ ? nullptr : packet_.get());
     if (code < 0 || (packet_->flags & AV_PKT_FLAG_CORRUPT) != 0) {
       note_damage();
     }
@@ -220,6 +239,7 @@ class LibavSource final : public Source {
   bool is_file_;
   Demuxer input_;
   PacketStream packets_;
+  DecoderTurn turn_;  ///< ends after the decoder has closed, and before the connection does
   libav::Owned<AVCodecContext> decoder_;
   HardwareDecoding hardware_;
   std::deque<Clock::time_point>

@@ -1,7 +1,7 @@
 facetrackd_test(video
   SOURCES
-    endurance_test.cpp feed_test.cpp file_source_test.cpp frame_clock_test.cpp helpers.cpp
-    live_edge_test.cpp live_source_test.cpp
+    decoder_turn_test.cpp endurance_test.cpp feed_test.cpp file_source_test.cpp
+    frame_clock_test.cpp helpers.cpp live_edge_test.cpp live_source_test.cpp
     picture_test.cpp secrets_test.cpp servers.cpp video_frame_test.cpp video_writer_test.cpp
   LIBRARIES
     facetrackd::video spdlog::spdlog OpenCV::imgcodecs OpenCV::imgproc OpenCV::core
