@@ -14,7 +14,6 @@ constexpr std::size_t kCapacity = 65'536;
 /// A file runs no further ahead, and so leaves the rest to live cameras.
 constexpr std::size_t kLeadOfFiles = 64;
 constexpr auto kPatience = 1s;
-constexpr auto kPatienceWhenHurried = 300ms;
 
 }  // namespace
 
@@ -101,9 +100,8 @@ void EventBus::hand_over(const std::stop_token& stop) {
 
 bool EventBus::await_shot(Parcel& parcel) {
   while (parcel.shot.wait_for(0s) != std::future_status::ready) {
-    const auto age = Clock::now() - parcel.published;
-    if ((parcel.when_full == WhenFull::kDrop && age > kPatience) ||
-        (is_hurried_ && age > kPatienceWhenHurried)) {
+    if ((parcel.when_full == WhenFull::kDrop || is_hurried_) &&
+        Clock::now() - parcel.published > kPatience) {
       ++late_shots_;
       return false;
     }

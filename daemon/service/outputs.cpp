@@ -217,6 +217,9 @@ bool Outputs::finish(const std::function<bool()>& should_hurry) {
   // A service that is stopped has not failed for what it lost long ago.
   const std::size_t forgiven = should_hurry() ? lost() : 0;
   const bool is_flushed = bus_.flush();
+  if (const std::size_t late = bus_.late_shots(); late > 0) {
+    spdlog::warn("{} best shots in all came too late, and have no event", late);
+  }
   if (outputs.events) {
     outputs.events->finish();
   }
