@@ -1,6 +1,8 @@
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <memory>
 #include <optional>
 #include <thread>
@@ -85,6 +87,11 @@ bool show(PreviewWindow& window, const CameraBoard& board) {
   return window.show(tiles);
 }
 
+bool has_used_nvdec(const CameraBoard& board) {
+  return std::ranges::any_of(
+      board.all(), [](const auto& camera) { return camera->monitor->health().uses_nvdec; });
+}
+
 /// Returns the exit status, once all events are written.
 int finish(Service& service, const std::function<bool()>& should_hurry) {
   // The files may have ended long ago, while a reader that is stuck holds up their last events.
@@ -124,7 +131,7 @@ int run_command(const RunOptions& options) {
 
   Reloader reloader([&] { return reload(options, service); });
   // Declared anew, so that it goes before what it serves.
-  const std::unique_ptr<ControlServer> control = std::move(unserved);
+  std::unique_ptr<ControlServer> control = std::move(unserved);
   if (control) {
     control->serve([&](std::string_view request, const ControlServer::Reply& reply) {
       if (request == "status") {
@@ -157,6 +164,11 @@ int run_command(const RunOptions& options) {
   Notifier::stopping();
   const int status = finish(service, [&] { return is_told_to_stop || signals.received(); });
   guard.release(status);
+  if (has_used_nvdec(service.board())) {
+    // The driver closes an ended process's decoders faster than it does for our threads.
+    control.reset();
+    std::_Exit(status);
+  }
   return status;
 }
 
