@@ -2,10 +2,7 @@
 
 import argparse
 import contextlib
-import json
-import os
 import socket
-import subprocess
 import tempfile
 import threading
 import time
@@ -16,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from report import print_table
+from running_daemon import Daemon, looped_cameras
 
 LOADS = ("none", "watched", "stuck")
 HEADS = ["Load", "Frames/s", "Dropped", "Scans/s each", "Cores", "Shots", "Lost", "Views/s"]
@@ -28,33 +26,6 @@ def bound_socket() -> socket.socket:
     server = socket.socket()
     server.bind(("127.0.0.1", 0))
     return server
-
-
-class Daemon:
-    def __init__(self, program: Path, folder: Path, settings: dict[str, Any]) -> None:
-        (folder / "bench.yaml").write_text(json.dumps(settings))
-        self.control = str(folder / "control")
-        command = ["run", "-c", str(folder / "bench.yaml"), "--socket", self.control]
-        self.process = subprocess.Popen([program, *command, "--log-level", "error"])
-
-    def status(self) -> Any:
-        with socket.socket(socket.AF_UNIX) as client:
-            while client.connect_ex(self.control) != 0:
-                if self.process.poll() is not None:
-                    raise SystemExit("the daemon has ended")
-                time.sleep(0.1)
-            client.sendall(b"status\n")
-            return json.load(client.makefile())
-
-    def totals(self) -> dict[str, float]:
-        status = self.status()
-        times = Path(f"/proc/{self.process.pid}/stat").read_text().split(")")[1].split()[11:13]
-        counts = ("frames", "dropped", "scans")
-        return {key: sum(camera[key] for camera in status["cameras"]) for key in counts} | {
-            "lost": sum(output["lost"] for output in status["outputs"]),
-            "processor": sum(map(int, times)) / os.sysconf("SC_CLK_TCK"),
-            "time": time.monotonic(),
-        }
 
 
 @contextlib.contextmanager
@@ -109,15 +80,12 @@ def measure(load: str, options: argparse.Namespace) -> list[str]:
         if load == "stuck":
             hook = {"url": f"http://127.0.0.1:{silent.getsockname()[1]}/", "attach_jpeg": True}
             outputs |= {"mqtt": {"port": dead.getsockname()[1]}, "webhooks": {"slow": hook}}
-        camera = {"source": str(options.video.resolve()), "loop": True, "pace": True}
-        cameras = {f"cam{number}": camera for number in range(options.count)}
+        cameras = looped_cameras(options.video, options.count)
         settings = {"detector": {"min_size": options.min_size}, "cameras": cameras}
-        daemon = Daemon(options.program, folder, settings | {"outputs": outputs})
-        stack.callback(daemon.process.wait)
-        stack.callback(daemon.process.terminate)
-
-        while any(camera["state"] != "online" for camera in daemon.status()["cameras"]):
-            time.sleep(0.2)
+        daemon = stack.enter_context(
+            Daemon(options.program, folder, settings | {"outputs": outputs})
+        )
+        daemon.wait_until_online(options.count)
         time.sleep(options.warm_up)
         before = daemon.totals()
         fetched = add_clients(stack, load, port, options.count)
