@@ -14,6 +14,8 @@ constexpr std::size_t kCapacity = 65'536;
 /// A file runs no further ahead, and so leaves the rest to live cameras.
 constexpr std::size_t kLeadOfFiles = 64;
 constexpr auto kPatience = 1s;
+/// All tracks end together at a stop, and their shots queue. The event writer needs a second more.
+constexpr auto kPatienceWhenHurried = 600ms;
 
 }  // namespace
 
@@ -49,10 +51,16 @@ bool EventBus::has_room() const {
 }
 
 bool EventBus::flush() {
+  // In steps, so that a pause of the whole process is not taken for an output that is stuck.
+  constexpr auto kStep = 50ms;
+  constexpr auto kMostIdleSteps = kPatience / kStep + 2;
   std::unique_lock lock(mutex_);
+  int idle_steps = 0;
   for (const std::uint64_t last = published_; handed_over_ < last;) {
     const std::uint64_t before = handed_over_;
-    if (!changed_.wait_for(lock, kPatience + 100ms, [&] { return handed_over_ > before; })) {
+    if (changed_.wait_for(lock, kStep, [&] { return handed_over_ > before; })) {
+      idle_steps = 0;
+    } else if (++idle_steps == kMostIdleSteps) {
       return false;
     }
   }
@@ -100,8 +108,9 @@ void EventBus::hand_over(const std::stop_token& stop) {
 
 bool EventBus::await_shot(Parcel& parcel) {
   while (parcel.shot.wait_for(0s) != std::future_status::ready) {
-    if ((parcel.when_full == WhenFull::kDrop || is_hurried_) &&
-        Clock::now() - parcel.published > kPatience) {
+    const auto age = Clock::now() - parcel.published;
+    if ((parcel.when_full == WhenFull::kDrop && age > kPatience) ||
+        (is_hurried_ && age > kPatienceWhenHurried)) {
       ++late_shots_;
       return false;
     }

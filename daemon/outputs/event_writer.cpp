@@ -18,15 +18,12 @@ namespace facetrackd {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
 
 constexpr auto kDropReportInterval = 1s;
 /// How often an idle file is checked for its age, and a full disk for room.
 constexpr auto kTendingInterval = 500ms;
 constexpr auto kFailureReportInterval = 60s;
-/// From the order to hurry, since the last events may use up that time in waiting for their shots.
 constexpr auto kLastDrainTime = 1s;
-constexpr auto kShortestDrainTime = 250ms;
 
 /// The disk is full, or the file cannot be opened again.
 bool may_pass(std::error_code error) {
@@ -86,9 +83,7 @@ class EventWriter::Queue {
 
   void hurry() {
     const std::scoped_lock lock(mutex_);
-    if (!std::exchange(hurried_, true)) {
-      hurried_at_ = Clock::now();
-    }
+    hurried_ = true;
     progress_.notify_all();
   }
 
@@ -115,8 +110,7 @@ class EventWriter::Queue {
     work_.notify_one();
     progress_.notify_all();
     progress_.wait(lock, [&] { return drained_ || hurried_; });
-    const auto deadline = std::max(hurried_at_ + kLastDrainTime, Clock::now() + kShortestDrainTime);
-    const bool drained = progress_.wait_until(lock, deadline, [&] { return drained_; });
+    const bool drained = progress_.wait_for(lock, kLastDrainTime, [&] { return drained_; });
     abandoned_ = !drained;
     dropped_.add(lines_.size() + in_flight_);
     lines_.clear();
@@ -208,7 +202,6 @@ class EventWriter::Queue {
   LossCounter failures_{kFailureReportInterval};
   std::size_t failed_ = 0;
   bool hurried_ = false;
-  Clock::time_point hurried_at_;
   bool closed_ = false;
   bool drained_ = false;
   bool abandoned_ = false;

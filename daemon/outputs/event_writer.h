@@ -32,7 +32,7 @@ class EventWriter final : public EventSink {
 
   void accept(const Message& message) override;
   bool has_room() const override;
-  /// Events are still accepted, but finish() gives up about a second after this.
+  /// Events are still accepted, but finish() gives up after about a second.
   void stop_waiting() override;
 
   /// Writes what is queued and accepts no more. Returns whether every event was written.

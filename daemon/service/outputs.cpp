@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <future>
 #include <thread>
 #include <utility>
 
@@ -220,12 +221,16 @@ bool Outputs::finish(const std::function<bool()>& should_hurry) {
   if (const std::size_t late = bus_.late_shots(); late > 0) {
     spdlog::warn("{} best shots in all came too late, and have no event", late);
   }
+  // Side by side, or their waits would add up to more than a stop may take.
+  auto delivered = std::async([&] {
+    await_deliveries(outputs.couriers, should_hurry);
+    stop_couriers(outputs.couriers, {});
+    report_spools(outputs.couriers, {});
+  });
   if (outputs.events) {
     outputs.events->finish();
   }
-  await_deliveries(outputs.couriers, should_hurry);
-  stop_couriers(outputs.couriers, {});
-  report_spools(outputs.couriers, {});
+  delivered.get();
   return is_flushed && lost() == forgiven;
 }
 

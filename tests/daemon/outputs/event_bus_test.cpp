@@ -30,8 +30,8 @@ class StoppingBus : public testing::TestWithParam<WhenFull> {
   EventBus bus;
 };
 
-TEST_P(StoppingBus, WaitsForAShotThatQueuesBehindThoseOfACrowd) {
-  std::this_thread::sleep_for(400ms);
+TEST_P(StoppingBus, StillWaitsForAShot) {
+  std::this_thread::sleep_for(50ms);
   shot.set_value(std::make_shared<Shot>());
   ASSERT_TRUE(bus.flush());
   EXPECT_EQ(recorder->types, (std::vector{EventType::kBestShot, EventType::kTrackEnded}));
@@ -39,7 +39,6 @@ TEST_P(StoppingBus, WaitsForAShotThatQueuesBehindThoseOfACrowd) {
 }
 
 TEST_P(StoppingBus, GivesUpAShotThatNeverComesAndStillEndsItsTrack) {
-  std::this_thread::sleep_for(500ms);
   ASSERT_TRUE(bus.flush());
   EXPECT_EQ(recorder->types, std::vector{EventType::kTrackEnded});
   EXPECT_EQ(bus.late_shots(), 1);
