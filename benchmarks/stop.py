@@ -54,9 +54,7 @@ def main() -> None:
     parser.add_argument("--decoder", default="auto")
     parser.add_argument("--warm-up", type=float, default=3)
     parser.add_argument("--while-starting", action="store_true", help="once one camera is online")
-    parser.add_argument(
-        "--kill", action="store_true", help="SIGKILL, for the driver's part"
-    )
+    parser.add_argument("--kill", action="store_true", help="SIGKILL, for the driver's part")
     options = parser.parse_args()
     print_table("Stopping", HEADS, (measure(count, options) for count in options.counts))
 

@@ -17,6 +17,7 @@
 #include "daemon/service/notifier.h"
 #include "daemon/service/reloader.h"
 #include "daemon/service/service.h"
+#include "daemon/video/decoder_turn.h"
 #include "daemon/video/sleep.h"
 
 namespace facetrackd {
@@ -85,11 +86,6 @@ bool show(PreviewWindow& window, const CameraBoard& board) {
     tiles.push_back(camera->tile());
   }
   return window.show(tiles);
-}
-
-bool has_used_nvdec(const CameraBoard& board) {
-  return std::ranges::any_of(
-      board.all(), [](const auto& camera) { return camera->monitor->health().uses_nvdec; });
 }
 
 /// Returns the exit status, once all events are written.
@@ -164,7 +160,7 @@ int run_command(const RunOptions& options) {
   Notifier::stopping();
   const int status = finish(service, [&] { return is_told_to_stop || signals.received(); });
   guard.release(status);
-  if (has_used_nvdec(service.board())) {
+  if (DecoderTurn::has_any_been_taken()) {
     // The driver closes an ended process's decoders faster than it does for our threads.
     control.reset();
     std::_Exit(status);

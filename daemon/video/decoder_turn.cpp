@@ -1,10 +1,17 @@
 #include "daemon/video/decoder_turn.h"
 
+#include <atomic>
 #include <utility>
 
 #include "daemon/video/libav.h"
 
 namespace facetrackd {
+namespace {
+
+std::mutex turn_mutex;
+std::atomic<bool> is_any_taken = false;
+
+}  // namespace
 
 void DecoderTurn::govern(AVCodecContext& decoder) {
   decoder.opaque = this;
@@ -16,12 +23,16 @@ void DecoderTurn::govern(AVCodecContext& decoder) {
 }
 
 void DecoderTurn::take() {
-  static std::mutex mutex;
+  is_any_taken = true;
   if (!lock_) {
     const Clock::time_point asked = Clock::now();
-    lock_ = std::unique_lock(mutex);
+    lock_ = std::unique_lock(turn_mutex);
     waited_ = Clock::now() - asked;
   }
+}
+
+bool DecoderTurn::has_any_been_taken() {
+  return is_any_taken;
 }
 
 DecoderTurn::Clock::duration DecoderTurn::end() {

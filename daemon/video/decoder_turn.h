@@ -23,6 +23,9 @@ class DecoderTurn {
   /// Returns how long the turn was waited for; zero if this did not have it.
   Clock::duration end();
 
+  /// Whether any has been taken in this process, and so whether NVDEC may hold decoders.
+  static bool has_any_been_taken();
+
  private:
   std::unique_lock<std::mutex> lock_;
   Clock::duration waited_{};

@@ -40,6 +40,9 @@ class Demuxer {
   /// Timestamps then run on.
   bool read_from_start(AVPacket& packet);
 
+  /// Hangs up. Nothing but destruction may follow.
+  void close() { input_.reset(); }
+
   /// After the end: whether a file stopped short of the length it declares, or became unreadable.
   bool ended_early() const;
 

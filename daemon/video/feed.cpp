@@ -51,6 +51,7 @@ class Supervisor {
     if (state_ == State::kOnline) {
       survive([&] { go_offline(failed ? SourceFault::kError : SourceFault::kShutdown); });
     }
+    source_.reset();
     survive([&] { listener_.on_finished(failed); });
   }
 
@@ -109,6 +110,7 @@ class Supervisor {
         back_off = timing_.first_retry;
       }
       go_offline(ending.fault);
+      source_.reset();
       sleep_unless_stopped(back_off * jitter(random), stop_);
       back_off = std::min<Seconds>(2 * back_off, timing_.longest_retry);
     }
@@ -116,15 +118,15 @@ class Supervisor {
   }
 
   Ending play_once() {
-    std::unique_ptr<Source> source;
+    source_.reset();
     if (auto failure = attempt([&] {
-          source = open_source(settings_, stop_, timing_.timeouts, listener_.consumer());
+          source_ = open_source(settings_, stop_, timing_.timeouts, listener_.consumer());
         })) {
       return *failure;
     }
     for (bool first = true;; first = false) {
       std::optional<TimedFrame> frame;
-      if (auto failure = attempt([&] { frame = source->read(); })) {
+      if (auto failure = attempt([&] { frame = source_->read(); })) {
         return *failure;
       }
       if (!frame) {
@@ -132,7 +134,7 @@ class Supervisor {
                      : Ending{SourceFault::kEndOfStream, describe(settings_) + ": the video ended"};
       }
       if (first) {
-        start_timeline(source->frame_rate());
+        start_timeline(source_->frame_rate());
       }
       stream_time_ = time_offset_ + frame->time;
       if (stop_.stop_requested()) {
@@ -176,6 +178,8 @@ class Supervisor {
   FeedListener& listener_;
   FeedTiming timing_;
   std::stop_token stop_;
+  /// Kept until its end is told, since closing a decoder may wait for many others.
+  std::unique_ptr<Source> source_;
   State state_ = State::kStarting;
   std::int64_t number_ = 0;
   double stream_time_ = 0;

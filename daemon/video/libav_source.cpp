@@ -116,6 +116,7 @@ class LibavSource final : public Source {
 
   ~LibavSource() override {
     if (hardware_.is_attached()) {
+      input_.close();  // first, since the camera may admit only one client
       turn_.take();
     }
   }
@@ -239,7 +240,7 @@ class LibavSource final : public Source {
   bool is_file_;
   Demuxer input_;
   PacketStream packets_;
-  DecoderTurn turn_;  ///< ends after the decoder has closed, and before the connection does
+  DecoderTurn turn_;  ///< ends after the decoder has closed
   libav::Owned<AVCodecContext> decoder_;
   HardwareDecoding hardware_;
   std::deque<Clock::time_point>

@@ -61,6 +61,7 @@ TEST_F(DecoderTurnTest, ADecoderOpensOnlyAfterAnotherHasEndedItsTurn) {
   EXPECT_EQ(waited.wait_for(200ms), std::future_status::timeout);
   first.turn.end();
   EXPECT_GT(waited.get(), 0s);
+  EXPECT_TRUE(DecoderTurn::has_any_been_taken());
 }
 
 TEST_F(DecoderTurnTest, ARunningDecoderNeedsATurnOnlyForANewSize) {

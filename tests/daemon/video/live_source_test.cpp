@@ -3,6 +3,7 @@
 
 #include <latch>
 
+#include "daemon/video/demuxer.h"
 #include "daemon/video/source.h"
 #include "tests/daemon/video/helpers.h"
 #include "tests/daemon/video/servers.h"
@@ -159,6 +160,19 @@ TEST_F(LiveSource, PacketsThatNeverDecodeDoNotPutOffTheDeadline) {
               HasSubstr("waiting for the first frame"));
 }
 
+TEST_F(LiveSource, ADeadlineThatHasPassedCanBePostponed) {
+  server.serve([picture = jpeg()](const Descriptor& client, const std::stop_token&) {
+    send_mjpeg(client, picture, 3);
+  });
+  Demuxer input(url_source(server.url("http")), {}, kEndless);
+  const auto packet = libav::own(av_packet_alloc());
+  input.set_deadline(0ms, "a frame");
+  input.postpone_deadline(1h);
+  EXPECT_TRUE(input.read(*packet));
+  input.set_deadline(0ms, "a frame");
+  EXPECT_THAT(failure_of([&] { input.read(*packet); }), StartsWith("timeout"));
+}
+
 TEST_F(LiveSource, APipelineWorksWithOrWithoutItsOwnSink) {
   for (const std::string sink : {"", " ! appsink", " ! appsink name=out sync=false"}) {
     SCOPED_TRACE(sink);
@@ -170,9 +184,6 @@ TEST_F(LiveSource, APipelineWorksWithOrWithoutItsOwnSink) {
     EXPECT_EQ(frames[4].picture.size(), (Size{66, 48}));
     EXPECT_NEAR(luma_of(frames[4].picture).at(65, 47), grey_of(255, 0, 0), 2);
     EXPECT_GT(frames[4].time, frames[3].time);
-    for (auto& f : frames) {
-      printf("T %f\n", f.time);  // TMP
-    }
   }
 }
 
