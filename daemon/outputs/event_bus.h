@@ -32,7 +32,7 @@ class EventBus {
   void connect(std::string instance, EventSinks sinks);
 
   /// Never waits. An event with a `shot` keeps its place until that comes. A live camera's is given
-  /// up after a second, and any sooner after `stop_waiting`.
+  /// up after a second. After `stop_waiting` every shot is, and sooner.
   void publish(Event event, WhenFull when_full, ComingShot shot = {});
 
   /// As EventSink's, for itself and for all.
