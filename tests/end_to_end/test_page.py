@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 from selenium import webdriver
+from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 
@@ -40,7 +41,17 @@ def browser():
 class Page:
     def __init__(self, browser, daemon):
         self.browser = browser
-        self.until = daemon.wait_until
+        self.daemon = daemon
+
+    def until(self, condition):
+        def holds():
+            try:
+                return condition()
+            except StaleElementReferenceException:
+                # The page replaced the element between finding and reading it.
+                return False
+
+        return self.daemon.wait_until(holds)
 
     def find(self, selector):
         def shown():
