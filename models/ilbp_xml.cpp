@@ -12,7 +12,7 @@
 namespace facetrackd {
 namespace {
 
-constexpr int kVersion = 1;
+constexpr int kIlbpVersion = 1;
 /// Beyond any total, and exact as a float.
 constexpr int kMaxThreshold = 1 << 21;
 
@@ -47,9 +47,9 @@ Lookup read_lookup(const XmlElement& element, const Cascade& cascade) {
 }  // namespace
 
 Cascade read_ilbp(const XmlElement& root) {
-  if (const XmlElement version = root.child("version"); version.number() != kVersion) {
+  if (const XmlElement version = root.child("version"); version.number() != kIlbpVersion) {
     version.fail(fmt::format("this is version {}, and this release reads only version {}",
-                             version.number(), kVersion));
+                             version.number(), kIlbpVersion));
   }
   Cascade cascade{.kind = FeatureKind::kIlbp,
                   .window_width = whole_child(root, "width", kMinWindowSide, kMaxWindowSide),
@@ -79,7 +79,7 @@ std::string ilbp_xml(const Cascade& cascade) {
   std::string xml = fmt::format(
       "<?xml version=\"1.0\"?>\n<{}>\n<version>{}</version>\n<width>{}</width>\n"
       "<height>{}</height>\n<stages>\n",
-      kIlbpRoot, kVersion, cascade.window_width, cascade.window_height);
+      kIlbpRoot, kIlbpVersion, cascade.window_width, cascade.window_height);
   for (const Stage& stage : cascade.stages) {
     xml += fmt::format("<_><threshold>{:.0f}</threshold><lookups>\n", stage.threshold);
     for (const auto& [site, weights] :

@@ -9,7 +9,7 @@ namespace {
 
 /// A cover outlasts its track, since the next scan may find the face again.
 constexpr double kHeldSeconds = 1.5;
-constexpr double kSameFaceShare = 0.5;
+constexpr double kSameCoverOverlap = 0.5;
 
 // In sizes of the face, on each side. A head is taller than the detector's square.
 constexpr double kSidePadding = 0.2;
@@ -46,7 +46,7 @@ std::vector<Box> FaceCovers::update(std::span<const PossibleFace> faces, Size pi
     return time - held.since > kHeldSeconds ||
            std::ranges::any_of(faces, [&](const PossibleFace& face) {
              return (face.serial != 0 && face.serial == held.face.serial) ||
-                    overlap(face.box, held.face.box) > kSameFaceShare;
+                    overlap(face.box, held.face.box) > kSameCoverOverlap;
            });
   });
   for (const PossibleFace& face : faces) {

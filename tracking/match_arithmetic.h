@@ -198,4 +198,7 @@ constexpr Window size_probe(const Window& best, int index) {
   return best.scaled(index == 0 ? int{kSmallerProbe} : int{kLargerProbe});
 }
 
+/// A window and the one cell around it that its slopes need.
+inline constexpr int kRimmedSide = kWindowSide + 2;
+
 }  // namespace facetrackd::matching

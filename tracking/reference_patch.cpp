@@ -9,8 +9,6 @@
 namespace facetrackd::matching {
 namespace {
 
-constexpr int kRimmedSide = kWindowSide + 2;
-
 using Cells = std::array<std::int16_t, kWindowCells>;
 using RimmedCells = std::array<std::array<std::int16_t, kRimmedSide>, kRimmedSide>;
 

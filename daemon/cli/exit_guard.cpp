@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto kTick = 20ms;
+constexpr auto kWatchInterval = 20ms;
 /// Of the two seconds that are promised, the kernel needs some to take a GPU process apart.
 constexpr auto kGrace = 1s;
 constexpr auto kGraceWhileHeld = 10s;
@@ -32,7 +32,7 @@ void ExitGuard::release(int exit_status) {
 
 void ExitGuard::watch(const StopSignals& signals, const std::stop_token& stop) const {
   auto last_calm = std::chrono::steady_clock::now();
-  for (; !stop.stop_requested(); sleep_unless_stopped(kTick, stop)) {
+  for (; !stop.stop_requested(); sleep_unless_stopped(kWatchInterval, stop)) {
     const auto now = std::chrono::steady_clock::now();
     const Phase phase = phase_;
     if (!signals.received() && phase != Phase::kReleased) {

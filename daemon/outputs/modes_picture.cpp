@@ -14,7 +14,7 @@ constexpr int kGap = 16;
 constexpr int kCaption = 40;
 constexpr double kFontSize = 13;
 constexpr Colour kPaper{0x203040};
-constexpr Colour kInk{0xffffff};
+constexpr Colour kCaptionInk{0xffffff};
 
 void draw_mode(Canvas& canvas, int left, const LightMode& mode) {
   const auto place = [](int pixel) { return (2.0 * pixel + 1) / kTile - 1; };
@@ -40,7 +40,7 @@ std::string modes_picture(std::span<const LightMode> modes, std::span<const doub
     draw_mode(canvas, left, modes[index]);
     canvas.write(fmt::format("{:.0f}%, gain {:.2f}", 100 * shares[index],
                              1 + modes[index].coefficients.front()),
-                 {1.0 * left, kGap + kTile + kCaption / 2.0}, kInk);
+                 {1.0 * left, kGap + kTile + kCaption / 2.0}, kCaptionInk);
   }
   return canvas.png();
 }

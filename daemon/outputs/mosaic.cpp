@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::uint32_t kBackground = 0xFF05080F;
 constexpr std::uint32_t kNoPicture = 0xFF334155;
-constexpr int kGap = 4;
+constexpr int kTileGap = 4;
 constexpr Size kSizeUntilKnown{320, 180};
 /// A small picture alone does not fill the screen with blur.
 constexpr int kMostEnlargement = 2;
@@ -59,10 +59,10 @@ void draw_mosaic(std::span<const PreviewTile> tiles, ColourImage& mosaic) {
   const int count = static_cast<int>(tiles.size());
   const int columns = std::max(1, static_cast<int>(std::ceil(std::sqrt(count))));
   const int rows = std::max(1, (count + columns - 1) / columns);
-  const Size cell = cell_size(tiles, {(kMaxMosaicSize.width + kGap) / columns - kGap,
-                                      (kMaxMosaicSize.height + kGap) / rows - kGap});
-  const Size pitch{cell.width + kGap, cell.height + kGap};
-  if (const Size size{columns * pitch.width - kGap, rows * pitch.height - kGap};
+  const Size cell = cell_size(tiles, {(kMaxMosaicSize.width + kTileGap) / columns - kTileGap,
+                                      (kMaxMosaicSize.height + kTileGap) / rows - kTileGap});
+  const Size pitch{cell.width + kTileGap, cell.height + kTileGap};
+  if (const Size size{columns * pitch.width - kTileGap, rows * pitch.height - kTileGap};
       size != mosaic.size()) {
     mosaic = ColourImage(size);
   }

@@ -21,7 +21,7 @@ using namespace std::chrono_literals;
 constexpr std::size_t kDigits = 24;
 /// So that memory is bounded, however many pictures there are.
 constexpr std::size_t kMostRemembered = 20'000;
-constexpr auto kTendingInterval = 500ms;
+constexpr auto kPruningInterval = 500ms;
 /// Others may add or delete pictures too.
 constexpr auto kStockInterval = 1h;
 constexpr auto kAgeOfAbandonedDraft = 1min;
@@ -89,7 +89,7 @@ bool ShotStore::is_too_old(Clock::time_point written) const {
 }
 
 void ShotStore::tend(const std::stop_token& stop) {
-  for (; !stop.stop_requested(); sleep_unless_stopped(kTendingInterval, stop)) {
+  for (; !stop.stop_requested(); sleep_unless_stopped(kPruningInterval, stop)) {
     if (Clock::now() - stock_taken_ > kStockInterval ||
         (oldest_.empty() && (is_too_full() || is_too_old(stock_taken_) || has_forgotten_some_))) {
       take_stock(stop);

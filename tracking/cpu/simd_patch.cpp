@@ -5,11 +5,6 @@
 #include <cstring>
 
 namespace facetrackd::matching {
-namespace {
-
-constexpr int kRimmedSide = kWindowSide + 2;
-
-}  // namespace
 
 void SimdPatch::sample(const Search& search, const Window& centre, int margin) {
   search_ = &search;

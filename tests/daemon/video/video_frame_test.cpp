@@ -13,23 +13,25 @@ namespace facetrackd::test {
 namespace {
 
 /// Its width is odd, so that rows are padded.
-constexpr Size kSize{257, 5};
+constexpr Size kFrameSize{257, 5};
 
 /// Component c of the pixel in column x is `level(c, x)`.
 VideoFrame make_frame(AVPixelFormat format, AVColorRange range, AVColorSpace matrix,
                       const std::function<int(int, int)>& level) {
-  libav::Owned<AVFrame> frame = libav::allocate_frame(kSize, format);
+  libav::Owned<AVFrame> frame = libav::allocate_frame(kFrameSize, format);
   frame->color_range = range;
   frame->colorspace = matrix;
   std::fill_n(frame->buf[0]->data, frame->buf[0]->size, 0);
   const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(format);
   for (int c = 0; c < layout->nb_components; ++c) {
     const bool chroma = c == 1 || c == 2;
-    std::vector<std::uint16_t> row(AV_CEIL_RSHIFT(kSize.width, chroma ? layout->log2_chroma_w : 0));
+    std::vector<std::uint16_t> row(
+        AV_CEIL_RSHIFT(kFrameSize.width, chroma ? layout->log2_chroma_w : 0));
     for (int x = 0; x < std::ssize(row); ++x) {
       row[x] = level(c, x);
     }
-    for (int y = 0; y < AV_CEIL_RSHIFT(kSize.height, chroma ? layout->log2_chroma_h : 0); ++y) {
+    for (int y = 0; y < AV_CEIL_RSHIFT(kFrameSize.height, chroma ? layout->log2_chroma_h : 0);
+         ++y) {
       av_write_image_line(row.data(), frame->data, frame->linesize, layout, 0, y, c, row.size());
     }
   }
@@ -43,9 +45,9 @@ void expect_ramp(AVPixelFormat format, AVColorRange range, bool limited) {
     return limited ? level << (depth - 8) : level * ((1 << depth) - 1) / 255;
   });
   const GreyImage luma = luma_of(frame);
-  for (int x = 0; x < kSize.width; ++x) {
+  for (int x = 0; x < kFrameSize.width; ++x) {
     const long widened = std::clamp(std::lround((x % 256 - 16) * 255.0 / 219), 0L, 255L);
-    ASSERT_EQ(luma.at(x, kSize.height - 1), limited ? widened : x % 256)
+    ASSERT_EQ(luma.at(x, kFrameSize.height - 1), limited ? widened : x % 256)
         << av_get_pix_fmt_name(format) << " at " << x;
   }
 }
@@ -96,7 +98,7 @@ TEST(VideoFrame, RgbIsMadeGreyByTheFormula) {
     const GreyImage luma =
         luma_of(make_frame(format, AVCOL_RANGE_UNSPECIFIED, AVCOL_SPC_RGB,
                            [&](int c, int x) { return level(c, x) * (deep ? 257 : 1); }));
-    for (int x = 0; x < kSize.width; ++x) {
+    for (int x = 0; x < kFrameSize.width; ++x) {
       ASSERT_EQ(luma.at(x, 2), grey_of(level(0, x), level(1, x), level(2, x)))
           << av_get_pix_fmt_name(format) << " at " << x;
     }
@@ -113,7 +115,7 @@ TEST(VideoFrame, ColourFollowsMatrixAndRangeAtAnySize) {
   for (const auto& [matrix, range, yuv] : codings) {
     const VideoFrame frame = make_frame(AV_PIX_FMT_YUV420P, range, matrix,
                                         [levels = yuv](int c, int) { return levels[c]; });
-    for (const Size size : {kSize, Size{64, 4}, Size{301, 33}, Size{1, 1}}) {
+    for (const Size size : {kFrameSize, Size{64, 4}, Size{301, 33}, Size{1, 1}}) {
       const std::uint32_t corner = colour_of(frame, size).at(size.width - 1, size.height - 1);
       EXPECT_LE(colour_distance(corner, kOrange), 3) << matrix << fmt::format(" {:x}", corner);
     }
@@ -124,8 +126,8 @@ TEST(VideoFrame, WritesNothingOutsideItsSpan) {
   const VideoFrame white = make_frame(AV_PIX_FMT_YUV420P, AVCOL_RANGE_MPEG, AVCOL_SPC_BT709,
                                       [](int c, int) { return c == 0 ? 235 : 128; });
   GreyImage grey({300, 7});
-  white.write_luma({&grey.at(1, 1), kSize, 300});
-  EXPECT_EQ(std::count(&grey.at(0, 0), &grey.at(299, 6), 0), 300 * 7 - 1 - kSize.area());
+  white.write_luma({&grey.at(1, 1), kFrameSize, 300});
+  EXPECT_EQ(std::count(&grey.at(0, 0), &grey.at(299, 6), 0), 300 * 7 - 1 - kFrameSize.area());
   ColourImage colour({300, 7});
   white.write_colour({&colour.at(1, 1), {13, 3}, 300});
   EXPECT_EQ(std::count(&colour.at(0, 0), &colour.at(299, 6), 0), 300 * 7 - 1 - 13 * 3);
