@@ -36,6 +36,15 @@ class Outcome(Enum):
     FAULTY = "with findings"
 
 
+def includes_of(file: Path) -> list[Path]:
+    return list(map(Path, re.findall(r'^#include "(.+)"', file.read_text(), re.MULTILINE)))
+
+
+def sources_in(compiled: Path) -> list[Path]:
+    """A unity build's file stands for the sources that it includes."""
+    return includes_of(compiled) if compiled.parent.name == "Unity" else [compiled]
+
+
 @dataclass(frozen=True)
 class Build:
     """What CMake knows of how the sources are compiled."""
@@ -45,7 +54,13 @@ class Build:
     @staticmethod
     def read(folder: Path) -> "Build":
         entries = json.loads((folder / "compile_commands.json").read_text())
-        return Build({Path(entry["file"]): shlex.split(entry["command"]) for entry in entries})
+        return Build(
+            {
+                source: shlex.split(entry["command"])
+                for entry in entries
+                for source in sources_in(Path(entry["file"]))
+            }
+        )
 
     @functools.cached_property
     def cuda_toolkit(self) -> Path | None:
@@ -73,8 +88,7 @@ class Build:
 @functools.cache
 def included_by(file: Path) -> frozenset[Path]:
     """The project's headers that a file includes, directly or not."""
-    names = re.findall(r'^#include "(.+)"', file.read_text(), re.MULTILINE)
-    direct = frozenset(path for path in map(Path, names) if path.exists())
+    direct = frozenset(path for path in includes_of(file) if path.exists())
     return direct.union(*map(included_by, direct))
 
 
