@@ -179,7 +179,7 @@ def test_states_and_discovery_follow_the_cameras_and_a_kill_leaves_the_will(man)
             daemon.wait_until(
                 lambda: has_states({f"cameras/door/{k}": v for k, v in states.items()})
             )
-            assert has_states({"available": "online"})
+            daemon.wait_until(lambda: has_states({"available": "online"}))
             assert (
                 daemon.wait_until(lambda: subscriber.payloads("site/cameras/door/snapshot"))[0][:2]
                 == b"\xff\xd8"
@@ -195,8 +195,11 @@ def test_states_and_discovery_follow_the_cameras_and_a_kill_leaves_the_will(man)
                 part for one in announcements().values() for part in one["components"].values()
             ]
             assert len({part["unique_id"] for part in parts}) == len(parts)
-            for part in device["components"].values():
-                assert part.get("state_topic", part.get("image_topic")) in subscriber.latest()
+            announced = {
+                part.get("state_topic", part.get("image_topic"))
+                for part in device["components"].values()
+            }
+            daemon.wait_until(lambda: announced <= subscriber.latest().keys())
 
             subscriber.client.publish("homeassistant/status", "online")
             daemon.wait_until(lambda: len(subscriber.payloads(topic)) == 2)
@@ -287,10 +290,11 @@ def test_stuck_outputs_hold_up_neither_a_file_nor_each_other(man, long_clip):
                 daemon.wait_until(lambda: of_type(sound.events(), "track_started"))
                 for name in ("mqtt", "webhook-stuck"):
                     assert daemon.output_named(name)["lost"] > 0
-                    files = Path("shop.spool", name).glob("*.spool1")
-                    assert 50_000 < sum(file.stat().st_size for file in files) <= 100_000
                 assert daemon.stop() == 0
         released.set()
+    for name in ("mqtt", "webhook-stuck"):
+        files = Path("shop.spool", name).glob("*.spool1")
+        assert 50_000 < sum(file.stat().st_size for file in files) <= 100_000
 
 
 def test_two_daemons_cannot_share_a_spool(man):

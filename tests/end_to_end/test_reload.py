@@ -132,7 +132,8 @@ def test_events_wait_while_their_folder_is_gone_and_move_to_the_next_file(man):
     with start(settings | {"outputs": {"events": {"file": "logs/old.jsonl"}}}) as daemon:
         daemon.status()
         with Path("logs/old.jsonl").open() as old:
-            shutil.rmtree("logs")
+            # In place, the daemon could make the file anew before its folder is gone.
+            shutil.rmtree(Path("logs").rename("gone"))
             daemon.wait_until(lambda: daemon.output_named("events")["waiting"] > 5)
             assert "No such file" in daemon.output_named("events")["trouble"]
             configure(settings | {"outputs": {"events": {"file": "events.jsonl"}}})
