@@ -23,6 +23,17 @@ const canvas = document.querySelector(arguments[0] + " canvas");
 const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
 return data.reduce((sum, level) => sum + level, 0);
 """
+# Keeps the next refusal from the page until deliverRefusal() is called, as a slow network might.
+DELAY_A_REFUSAL = """
+const fetchAtOnce = window.fetch;
+window.fetch = async (...request) => {
+  const reply = await fetchAtOnce(...request);
+  if (reply.status === 401 && !window.deliverRefusal) {
+    await new Promise((deliver) => (window.deliverRefusal = deliver));
+  }
+  return reply;
+};
+"""
 
 
 @pytest.fixture(scope="module")
@@ -136,6 +147,18 @@ def test_after_signing_in_a_drawn_zone_and_line_pass_check(browser, man):
             run("check", "-c", "drawn.yaml")
             drawn = yaml.safe_load(text)["cameras"]["007"][f"{kind}s"][f"{kind}1__a"]
             assert drawn == [pytest.approx(place, abs=0.01) for place in places]
+
+
+def test_a_late_refusal_does_not_undo_signing_in(browser, man):
+    with page_of(browser, {"door": man.looped()}, token="open sesame") as page:
+        page.find("#token")
+        browser.execute_script(DELAY_A_REFUSAL)
+        page.until(lambda: browser.execute_script("return !!window.deliverRefusal"))
+        page.find("#token").send_keys("open sesame\n")
+        page.find(".tile").click()
+        title = page.find("#detail-title")
+        browser.execute_async_script("deliverRefusal(); setTimeout(arguments[0])")
+        assert title.is_displayed()
 
 
 def test_a_hundred_cameras_are_live_on_a_phone_too(browser, man):

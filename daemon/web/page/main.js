@@ -6,6 +6,8 @@ import { keepFeed, stopFeed } from "./feed.js";
 import { updateGrid } from "./grid.js";
 
 const STATUS_INTERVAL = 1000;
+let lastAsked = 0;
+let lastShown = 0;
 
 function showAlerts(texts) {
   setChildren(byId("alerts"), texts.map((text) => element("p", text)));
@@ -34,8 +36,12 @@ function showStatus({ instance, cameras, outputs, reload_refused: refusal }) {
 }
 
 async function refresh() {
+  const number = ++lastAsked;
   const reply = await ask("cameras").catch(() => null);
   const status = reply?.ok ? await reply.json().catch(() => null) : null;
+  // A refusal from before signing in can arrive after it.
+  if (number < lastShown) return;
+  lastShown = number;
   document.body.classList.toggle("stale", !status);
   if (status) {
     showStatus(status);
