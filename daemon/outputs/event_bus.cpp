@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "daemon/outputs/running_wait.h"
+
 namespace facetrackd {
 namespace {
 
@@ -51,16 +53,12 @@ bool EventBus::has_room() const {
 }
 
 bool EventBus::flush() {
-  // In steps, so that a pause of the whole process is not taken for an output that is stuck.
-  constexpr auto kStep = 50ms;
-  constexpr auto kMostIdleSteps = kPatience / kStep + 2;
   std::unique_lock lock(mutex_);
-  int idle_steps = 0;
   for (const std::uint64_t last = published_; handed_over_ < last;) {
     const std::uint64_t before = handed_over_;
-    if (changed_.wait_for(lock, kStep, [&] { return handed_over_ > before; })) {
-      idle_steps = 0;
-    } else if (++idle_steps == kMostIdleSteps) {
+    // A little longer than a shot may hold up the queue.
+    if (!wait_for_running_time(changed_, lock, kPatience + 100ms,
+                               [&] { return handed_over_ > before; })) {
       return false;
     }
   }

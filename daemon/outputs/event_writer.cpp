@@ -13,6 +13,7 @@
 
 #include "daemon/outputs/loss_counter.h"
 #include "daemon/outputs/rotating_file.h"
+#include "daemon/outputs/running_wait.h"
 
 namespace facetrackd {
 namespace {
@@ -110,7 +111,8 @@ class EventWriter::Queue {
     work_.notify_one();
     progress_.notify_all();
     progress_.wait(lock, [&] { return drained_ || hurried_; });
-    const bool drained = progress_.wait_for(lock, kLastDrainTime, [&] { return drained_; });
+    const bool drained =
+        wait_for_running_time(progress_, lock, kLastDrainTime, [&] { return drained_; });
     abandoned_ = !drained;
     dropped_.add(lines_.size() + in_flight_);
     lines_.clear();
