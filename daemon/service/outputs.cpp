@@ -218,6 +218,9 @@ bool Outputs::finish(const std::function<bool()>& should_hurry) {
   // A service that is stopped has not failed for what it lost long ago.
   const std::size_t forgiven = should_hurry() ? lost() : 0;
   const bool is_flushed = bus_.flush();
+  if (!is_flushed) {
+    spdlog::warn("the last events are stuck on their way to the outputs; does a disk hang?");
+  }
   if (const std::size_t late = bus_.late_shots(); late > 0) {
     spdlog::warn("{} best shots in all came too late, and have no event", late);
   }
