@@ -34,10 +34,10 @@ set(simd_sources
   detection/cpu/tile_scan.cpp tracking/cpu/window_cost.cpp)
 set_source_files_properties(${simd_sources} DIRECTORY detection tracking
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# Its emulated vectors are the slowest to compile, and would never run on such a host.
+# Its emulated vectors are the slowest to compile. On such a host only the C++ tests run them.
 include(CheckCXXSourceRuns)
 check_cxx_source_runs([[int main() { return !__builtin_cpu_supports("avx2"); }]] HOST_HAS_AVX2)
-if(HOST_HAS_AVX2)
+if(HOST_HAS_AVX2 AND NOT FACETRACKD_TESTS)
   set_source_files_properties(${simd_sources} DIRECTORY detection tracking
     PROPERTIES COMPILE_OPTIONS "-march=haswell;-maes")
 endif()
