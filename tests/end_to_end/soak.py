@@ -1,5 +1,6 @@
 """Runs 16 cameras that are killed, frozen and resized at random, with a reload every few seconds.
 
+The first stream must show a face.
 It needs only Python's own modules, and works in the current folder. $FACETRACKD names the program.
 """
 
@@ -69,12 +70,13 @@ class Soak:
         detector = {"min_size": 56, "rate": 3}
         configure({"detector": detector, "cameras": cameras, "outputs": outputs} | more)
 
+    def untried(self, troubles):
+        return [trouble for trouble in troubles if trouble not in self.counts]
+
     def harm_a_camera(self):
         name = self.random.choice(TROUBLED)
         camera = self.cameras[name]
-        # So that even a short run on a slow host has each.
-        untried = [fault for fault in FAULTS if fault not in self.counts]
-        fault = self.random.choice(untried or FAULTS)
+        fault = self.random.choice(self.untried(FAULTS) or FAULTS)
         if name in self.cures or not hasattr(camera, fault):
             return
         getattr(camera, fault)()
@@ -134,7 +136,8 @@ class Soak:
         readings = []
         end = time.monotonic() + seconds
         next_reload = 0
-        while (now := time.monotonic()) < end:
+        # A slow host takes fewer turns, and goes on until it has seen each kind of trouble.
+        while (now := time.monotonic()) < end or self.untried([*FAULTS, "reloads"]):
             self.cure_cameras(now)
             self.harm_a_camera()
             if now >= next_reload:
@@ -151,21 +154,24 @@ class Soak:
 
 
 def check_events():
-    """Returns how many tracks there were."""
+    """Returns how many tracks there were, and why they ended."""
     files = [*sorted(Path().glob("events.jsonl.*")), Path("events.jsonl")]
     text = "".join(file.read_text() for file in files)
     assert CANARY not in text
     lives = defaultdict(list)
     frames = defaultdict(list)
+    endings = Counter()
     for event in map(json.loads, text.splitlines()):
         frames[event["camera"]].append(event["frame"])
+        if event["event_type"] == "track_ended":
+            endings[event["reason"]] += 1
         if event["event_type"] in ("track_started", "track_ended"):
             lives[event["track_uid"]].append(event["event_type"])
         elif event["camera"] in HEALTHY and event["event_type"] == "camera_offline":
             assert event["reason"] == "shutdown", event
     assert {tuple(life) for life in lives.values()} == {("track_started", "track_ended")}
     assert all(numbers == sorted(numbers) for numbers in frames.values())
-    return len(lives)
+    return {"tracks": len(lives), "endings": dict(endings)}
 
 
 def soak(streams, seconds, seed, rtsp_clip=None, outputs=None):
@@ -184,6 +190,8 @@ def soak(streams, seconds, seed, rtsp_clip=None, outputs=None):
         daemon = stack.enter_context(Background("run", "-c", "shop.yaml", *options))
         daemon.status()
         before = trial.calm_usage(daemon)
+        # So that the first troubles have tracks to end.
+        daemon.wait_until(lambda: all(camera["faces"] for camera in daemon.status()["cameras"]))
         readings = trial.run(daemon, seconds)
         after = trial.calm_usage(daemon)
         status = daemon.status()
@@ -205,7 +213,7 @@ def soak(streams, seconds, seed, rtsp_clip=None, outputs=None):
     return dict(trial.counts) | {
         "backend": status["backend"],
         "decoders": sorted({camera["decoder"] for camera in status["cameras"]}),
-        "tracks": check_events(),
+        **check_events(),
         "healthy_frames": sum(camera["frames"] for camera in healthy),
         "healthy_dropped": sum(camera["dropped"] for camera in healthy),
         "before": before,
