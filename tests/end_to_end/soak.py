@@ -131,6 +131,12 @@ class Soak:
             time.sleep(0.1)
         return {key: min(reading[key] for reading in readings) for key in readings[0]}
 
+    def wait_for_tracks(self, daemon):
+        """So that the first troubles have some to end. The status leaves static ones out."""
+        for name in self.cameras:
+            path = f"/api/v1/cameras/{name}/tracks"
+            daemon.wait_until(lambda path=path: self.web.get(path).json()["tracks"])
+
     def run(self, daemon, seconds):
         """Returns the readings taken on the way."""
         readings = []
@@ -190,8 +196,7 @@ def soak(streams, seconds, seed, rtsp_clip=None, outputs=None):
         daemon = stack.enter_context(Background("run", "-c", "shop.yaml", *options))
         daemon.status()
         before = trial.calm_usage(daemon)
-        # So that the first troubles have tracks to end.
-        daemon.wait_until(lambda: all(camera["faces"] for camera in daemon.status()["cameras"]))
+        trial.wait_for_tracks(daemon)
         readings = trial.run(daemon, seconds)
         after = trial.calm_usage(daemon)
         status = daemon.status()
