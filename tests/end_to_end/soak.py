@@ -56,6 +56,7 @@ class Soak:
         self.random = random.Random(seed)
         self.cures = {}  # when and how each camera's fault ends
         self.changes = {}  # to the cameras' settings; None removes one
+        self.switched = set()  # the cameras that may have left the first stream
         self.counts = Counter()
         self.write_settings()
 
@@ -81,6 +82,8 @@ class Soak:
             return
         getattr(camera, fault)()
         self.counts[fault] += 1
+        if fault == "switch":
+            self.switched.add(name)
         if cure := {"kill": camera.start, "freeze": camera.thaw}.get(fault):
             self.cures[name] = (time.monotonic() + self.random.uniform(0, LONGEST_FAULT), cure)
 
@@ -132,8 +135,8 @@ class Soak:
         return {key: min(reading[key] for reading in readings) for key in readings[0]}
 
     def wait_for_tracks(self, daemon):
-        """So that the first troubles have some to end. The status leaves static ones out."""
-        for name in self.cameras:
+        """On each camera that is sure to show a face. The status would leave static ones out."""
+        for name in self.cameras.keys() - self.switched:
             path = f"/api/v1/cameras/{name}/tracks"
             daemon.wait_until(lambda path=path: self.web.get(path).json()["tracks"])
 
@@ -199,6 +202,7 @@ def soak(streams, seconds, seed, rtsp_clip=None, outputs=None):
         trial.wait_for_tracks(daemon)
         readings = trial.run(daemon, seconds)
         after = trial.calm_usage(daemon)
+        trial.wait_for_tracks(daemon)
         status = daemon.status()
         start = time.monotonic()
         exit_status = daemon.stop()

@@ -16,6 +16,6 @@ def test_the_daemon_outlasts_its_cameras_and_its_reloads(man, woman, long_clip):
         figures = soak(streams, seconds, seed=1, rtsp_clip=long_clip, outputs=outputs)
     print(json.dumps(figures))
     assert {"kill", "freeze", "switch", "reloads"} <= figures.keys()
-    assert figures["tracks"] >= 16
+    assert figures["tracks"] > 16
     assert figures["endings"].keys() & {"camera_offline", "resized", "reconfigured"}
     assert any("jpeg" in event for event in receiver.events())
