@@ -167,6 +167,20 @@ install_mediamtx() {
   fi
 }
 
+# A control plane and helm, for the tests of a cluster. Debian has neither kube-apiserver nor helm.
+install_kubernetes() {
+  local prefix=$ROOT/build/tools/kubernetes
+  if [[ -x $prefix/bin/kube-apiserver ]]; then
+    return
+  fi
+  if command -v micromamba >/dev/null; then
+    micromamba create -y -q -p "$prefix" --override-channels -c conda-forge \
+      kubernetes-server=1.34 etcd=3 kubernetes-helm=4 >&2
+  else
+    say "micromamba is not on the PATH, so clusters are tested only if etcd, kube-apiserver and helm are"
+  fi
+}
+
 # Leaves OpenCV's sample videos and pictures in $SAMPLES.
 install_samples() {
   if [[ ! -e $SAMPLES/Megamind.avi && $SAMPLES == "$DEBIAN_SAMPLES" ]]; then

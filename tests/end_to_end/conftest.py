@@ -49,6 +49,14 @@ def browser():
         yield driver
 
 
+@pytest.fixture(scope="module")
+def control_plane(tmp_path_factory):
+    from kubernetes_server import ControlPlane  # so that the other tests do not load its imports
+
+    with ControlPlane(tmp_path_factory.mktemp("kubernetes")) as plane:
+        yield plane
+
+
 @pytest.fixture(scope="session")
 def faulty_library(tmp_path_factory):
     return build_library(tmp_path_factory.mktemp("library"))

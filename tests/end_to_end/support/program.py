@@ -61,12 +61,20 @@ def wait_until(condition, explain):
 class Background:
     """A command that runs until it is stopped. Its output goes to files, which never block it."""
 
-    def __init__(self, *arguments):
-        self._output = Path("background.out")
-        self._log = Path("background.log")
+    def __init__(self, *arguments, folder=None, environment=None):
+        """Several at once each need a `folder`, for that output and the control socket."""
+        self._output = Path(folder or "", "background.out")
+        self._log = Path(folder or "", "background.log")
+        self._socket = Path(folder or "", "facetrackd.sock")
+        if folder:
+            environment = (environment or os.environ) | {"XDG_RUNTIME_DIR": str(folder.resolve())}
         with self._output.open("w") as output, self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [PROGRAM, *map(str, arguments)], stdin=subprocess.DEVNULL, stdout=output, stderr=log
+                [PROGRAM, *map(str, arguments)],
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=log,
+                env=environment,
             )
 
     def __enter__(self):
@@ -106,7 +114,7 @@ class Background:
         def answer():
             # `status --json` prints the same, but starting it costs more than all else here.
             with socket.socket(socket.AF_UNIX) as client:
-                if client.connect_ex("facetrackd.sock") != 0:
+                if client.connect_ex(str(self._socket)) != 0:
                     return None
                 client.settimeout(PATIENCE)
                 client.sendall(b"status\n")
