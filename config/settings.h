@@ -29,7 +29,8 @@ struct EngineSettings {
 inline constexpr int kMaxDevice = 63;
 inline constexpr int kMaxThreads = 1024;
 inline constexpr int kMaxNeighbors = 1000;
-inline constexpr std::size_t kMaxCameras = 1024;
+inline constexpr std::size_t kMaxCameras = 1024;  ///< of one daemon
+inline constexpr std::size_t kMaxClusterCameras = 30'000;
 
 struct ModelChoice {
   std::filesystem::path file;  ///< already found
@@ -114,6 +115,8 @@ struct CameraSettings {
   std::string name;
   std::string title;  ///< the name, unless given
   bool enabled = true;
+  double weight = 1;                    ///< how much of a pod's capacity it takes
+  std::int64_t epoch = 0;               ///< of this pod's ownership; 0 on a single host
   std::filesystem::path included_file;  ///< empty for a camera of the main file
   SourceSettings source;
   DetectorSettings detector;
@@ -141,6 +144,17 @@ struct Retention {
   bool operator==(const Retention&) const = default;
 };
 
+/// How a pod shares the cameras with others, through Kubernetes.
+struct ClusterSettings {
+  std::string name;
+  double capacity = kMaxCameras;
+  std::string pod;
+  std::string address;  ///< at which other pods reach this one; empty for that of `outputs.http`
+  std::filesystem::path service_account = "/var/run/secrets/kubernetes.io/serviceaccount";
+
+  bool operator==(const ClusterSettings&) const = default;
+};
+
 /// All but the outputs, which read their own keys.
 struct Settings {
   std::string instance;
@@ -148,6 +162,7 @@ struct Settings {
   std::vector<CameraSettings> cameras;
   std::filesystem::path include_folder;  ///< empty if there is none
   bool preview_window = false;
+  std::optional<ClusterSettings> cluster;
 };
 
 }  // namespace facetrackd

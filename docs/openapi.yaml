@@ -32,6 +32,17 @@ paths:
             application/json:
               schema: {type: object, required: [status], properties: {status: {const: ok}}}
         "503": {description: "An upload, a scan or a batch has hung for 30 s."}
+  /readyz:
+    get:
+      summary: As /healthz, but a pod is ready only once it has joined its cluster.
+      security: []
+      responses:
+        "200":
+          description: It is ready.
+          content:
+            application/json:
+              schema: {type: object, required: [status], properties: {status: {const: ok}}}
+        "503": {description: "It has hung, or has not joined."}
   /metrics:
     get:
       summary: Metrics for Prometheus

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "base/text.h"
@@ -22,6 +23,8 @@ struct Draft : Settings {
   const OutputsReader& read_outputs;
   const FileChanges& changes;
   CameraDraft shared;  ///< what every camera starts from
+  std::map<std::string, std::size_t> places;  ///< of the cameras so far
+  std::size_t owner_table_bytes = 0;
 };
 
 constexpr auto kCaptureFormats = std::to_array<std::string_view>({"mjpeg", "yuyv"});
@@ -153,6 +156,7 @@ constexpr Key<CameraDraft> kPrivacyKeys[] = {
 constexpr Key<CameraDraft> kCameraKeys[] = {
     {"title", [](auto& f, auto& to) { to.title = f.text(); }},
     {"enabled", [](auto& f, auto& to) { to.enabled = f.flag(); }},
+    {"weight", [](auto& f, auto& to) { to.weight = f.number(kMinWeight, kMaxWeight); }},
     {"source", read_source},
     {"username", read_username},
     {"password", [](auto& f, auto& to) { url_of(to).password = f.text_or_empty(); }},
@@ -207,21 +211,38 @@ void read_camera(const Field& field, CameraDraft& camera) {
   check_vision(camera);
 }
 
+/// A cluster's owners stand in one ConfigMap, which Kubernetes limits to 1 MiB.
+void count_in_owner_table(const std::string& camera, Draft& draft) {
+  constexpr std::size_t kBytesBesideName = 14;
+  constexpr std::size_t kMostBytes = 800'000;
+  draft.owner_table_bytes += camera.size() + kBytesBesideName;
+  if (draft.owner_table_bytes > kMostBytes) {
+    throw ConfigError(fmt::format(
+        "the cameras' names, with {} bytes more for each, pass a cluster's limit of {} bytes",
+        kBytesBesideName, kMostBytes));
+  }
+}
+
 void read_cameras(const Field& field, Draft& draft) {
-  for (const Field& entry : field.entries(kMaxCameras, "cameras")) {
+  const std::size_t most = draft.cluster ? kMaxClusterCameras : kMaxCameras;
+  for (const Field& entry : field.entries(most, "cameras")) {
     CameraDraft camera = draft.shared;
     camera.name = camera.title = entry.key();
-    if (const auto other = std::ranges::find(draft.cameras, camera.name, &CameraSettings::name);
-        other != draft.cameras.end()) {
+    if (const auto [place, is_new] = draft.places.emplace(camera.name, draft.cameras.size());
+        !is_new) {
+      const std::filesystem::path& other = draft.cameras[place->second].included_file;
       entry.report(fmt::format("{} has a camera of this name already",
-                               other->included_file.empty()
-                                   ? "the main file"
-                                   : other->included_file.filename().string()));
-    } else if (draft.cameras.size() == kMaxCameras) {
-      throw ConfigError(fmt::format("more than the limit of {} cameras in all", kMaxCameras));
+                               other.empty() ? "the main file" : other.filename().string()));
     }
     entry.attempt([&] { read_camera(entry, camera); });
-    draft.cameras.push_back(std::move(camera));
+    draft.cameras.push_back(camera);
+    if (draft.cameras.size() > most) {
+      throw ConfigError(fmt::format("more than the limit of {} cameras in all", most));
+    }
+    if (draft.cluster) {
+      check_shared_camera(entry, camera, *draft.cluster);
+      count_in_owner_table(camera.name, draft);
+    }
   }
 }
 
@@ -273,6 +294,7 @@ void read_devices(const Field& field, Draft& draft) {
 }
 
 constexpr Key<Draft> kTopKeys[] = {
+    {"cluster", [](auto& f, auto& to) { read_cluster(f, to); }},
     {"instance", [](auto& f, auto& to) { to.instance = f.text(); }},
     {"backend", [](auto& f, auto& to) { to.engine.backend = f.one_of(kBackendNames); }},
     {"devices", read_devices},
@@ -300,8 +322,8 @@ void read_settings(const Field& root, const OutputsReader& read_outputs, const F
   Draft draft{settings, read_outputs, changes};
   root.attempt([&] {
     root.read(kTopKeys, draft);
-    if (root.find("include")) {
-      return;  // its folder may get the first camera later
+    if (root.find("include") || root.find("cluster")) {
+      return;  // the first camera may come later
     }
     if (const std::optional<Field> cameras = root.find("cameras"); !cameras) {
       root.report("the key cameras is missing; name at least one camera below it");

@@ -16,6 +16,8 @@ inline constexpr double kMinRate = 0.01;
 inline constexpr double kMaxRate = 1000;
 inline constexpr double kMaxSeconds = 600;  ///< of a tracker's timeouts
 inline constexpr double kMaxMinDwell = 86'400;
+inline constexpr double kMinWeight = 0.01;
+inline constexpr double kMaxWeight = 1000;
 inline constexpr std::size_t kMaxShapes = 64;  ///< of each kind, in one picture
 inline constexpr std::size_t kMaxCorners = 256;
 
@@ -30,6 +32,11 @@ void read_zones(const Field& field, CameraDraft& camera);
 void read_lines(const Field& field, CameraDraft& camera);
 
 void read_restream(const Field& field, CameraDraft& camera);
+
+void read_cluster(const Field& field, Settings& settings);
+/// Reports what keeps a camera from moving between pods.
+void check_shared_camera(const Field& field, const CameraDraft& camera,
+                         const ClusterSettings& cluster);
 
 /// Reports what is wrong with the keys of a login that stand beside this URL.
 void check_login(const Field& section, std::string_view url);

@@ -36,6 +36,9 @@ std::string event_json(const Event& event) {
   json["time"] = utc_text(event.time);
   json["instance"] = event.instance;
   json["camera"] = event.camera;
+  if (event.epoch > 0) {
+    json["epoch"] = event.epoch;
+  }
   if (!event.file.empty()) {
     json["file"] = event.file;
   }

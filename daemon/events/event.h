@@ -55,6 +55,7 @@ struct Event {
   EventType type = EventType::kTrackStarted;
   std::chrono::system_clock::time_point time;  ///< when the frame arrived
   std::string camera;
+  std::int64_t epoch = 0;  ///< 0 on a single host
   std::int64_t frame = 0;  ///< from 1; 0 if the camera has never given one
   double stream_time = 0;
   Size frame_size;  ///< 0x0 if the camera has never given a frame

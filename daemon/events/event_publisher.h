@@ -46,6 +46,7 @@ class EventPublisher final : public CameraListener {
   void publish_ends(const FrameStamp& stamp, std::span<const EndedTrack> ended);
 
   std::string camera_;
+  std::int64_t epoch_;
   WhenFull when_full_;
   std::shared_ptr<CameraCounter> counter_;
   EventBus& bus_;

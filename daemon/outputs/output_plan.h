@@ -25,6 +25,8 @@ struct OutputContext {
   bool allows_editing = false;       ///< whether the settings let an output use that
   std::shared_ptr<ClipStore> clips;  ///< null without `outputs.clips`
   std::optional<HistorySettings> history;
+  /// Null on a single host. In a cluster, `cameras` has only this pod's, and changes by itself.
+  std::shared_ptr<const ClusterView> cluster;
 };
 
 struct OpenedOutput {

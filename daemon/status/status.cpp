@@ -69,6 +69,18 @@ Json camera_json(const RunningCamera& camera) {
           {"counts", counts_of(camera, health)}};
 }
 
+Json cluster_json(const ClusterState& cluster) {
+  return {{"name", cluster.name},
+          {"pod", cluster.pod},
+          {"joined", cluster.has_joined},
+          {"trouble", cluster.trouble},
+          {"pods", cluster.live_pods()},
+          {"cameras", cluster.enabled_cameras},
+          {"unowned", cluster.unowned_cameras},
+          {"weight", cluster.weight},
+          {"capacity", cluster.capacity}};
+}
+
 }  // namespace
 
 std::string status_json(const ServiceStatus& status) {
@@ -83,6 +95,9 @@ std::string status_json(const ServiceStatus& status) {
                                {"waiting", output.waiting},
                                {"lost", output.lost},
                                {"trouble", output.trouble}});
+  }
+  if (status.cluster) {
+    json["cluster"] = cluster_json(*status.cluster);
   }
   return text_of(json);
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/health.h"
+#include "daemon/status/cluster_view.h"
 #include "daemon/status/running_cameras.h"
 
 namespace facetrackd {
@@ -16,6 +17,7 @@ struct ServiceStatus {
   std::string refusal;      ///< why the last reload was refused, if it was
   CameraList cameras;
   std::vector<OutputHealth> outputs;
+  std::shared_ptr<const ClusterState> cluster;  ///< null on a single host
 };
 
 /// As `status --json` prints it.

@@ -89,6 +89,9 @@ Reply Api::answer(const Request& request) {
   if (request.path == "/healthz") {
     return health();
   }
+  if (request.path == "/readyz") {
+    return readiness();
+  }
   if (logs_in) {  // a session cannot renew itself
     return authenticator_.has_token(request, settings)
                ? authenticator_.start_session(request, settings)
@@ -155,6 +158,13 @@ Reply Api::health() const {
     return {.status = 503, .body = R"({"status":"hung"})"};
   }
   return {.body = R"({"status":"ok"})"};
+}
+
+Reply Api::readiness() const {
+  if (const auto cluster = status_().cluster; cluster && !cluster->has_joined) {
+    return {.status = 503, .body = R"({"status":"joining"})"};
+  }
+  return health();
 }
 
 Reply Api::about_camera(std::string_view path, const Request& request) {

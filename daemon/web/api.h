@@ -44,6 +44,7 @@ class Api {
   /// A PUT or a DELETE that has the token, and comes from no other origin.
   Reply answer_writing(const Request& request);
   Reply health() const;
+  Reply readiness() const;
   Reply about_camera(std::string_view path, const Request& request);
   Reply shot(std::string_view id) const;
   Reply within_stream_limit(Reply reply);

@@ -110,7 +110,14 @@ void read_http(const Field& field, OutputsDraft& draft) {
   if (http.allows_editing && !token) {
     field.report("with edit: true it needs a token or a token_file");
   }
-  if (http.allows_editing && draft.daemon.include_folder.empty()) {
+  if (const std::optional<ClusterSettings>& cluster = draft.daemon.cluster) {
+    if (http.allows_editing) {
+      field.report("a cluster's cameras come from its ConfigMaps, so edit must be false");
+    }
+    if (cluster->address.empty() && (http.address.host == "0.0.0.0" || http.address.host == "::")) {
+      field.report("other pods cannot tell where this listens; set cluster.kubernetes.address");
+    }
+  } else if (http.allows_editing && draft.daemon.include_folder.empty()) {
     field.report("with edit: true the file needs include, the folder for the page's cameras");
   }
   draft.allows_editing = http.allows_editing;

@@ -86,6 +86,10 @@ void add_camera(MetricList& metrics, const RunningCamera& camera) {
     metrics.add("camera_trouble", "Present while something is wrong with the camera.",
                 {name, {"cause", health.cause}}, 1);
   }
+  if (camera.settings.epoch > 0) {
+    metrics.add("camera_epoch", "The epoch under which this pod owns the camera.", {name},
+                camera.settings.epoch);
+  }
   metrics.add("frames_total", "Frames that were tracked.", {name}, health.frames);
   metrics.add("frames_dropped_total", "Frames that were dropped.", {name}, health.dropped);
   metrics.add("scans_total", "Frames that were scanned for faces.", {name}, health.scans);
@@ -97,6 +101,19 @@ void add_camera(MetricList& metrics, const RunningCamera& camera) {
   add_counts(metrics, name, camera.counter->counts());
 }
 
+void add_cluster(MetricList& metrics, const ClusterState& cluster) {
+  metrics.add("cluster_connected", "Whether this pod has joined, and reaches the API server.", {},
+              cluster.has_joined && cluster.trouble.empty());
+  metrics.add("cluster_pods", "Pods that share the cameras.", {}, cluster.live_pods());
+  metrics.add("cluster_cameras", "Enabled cameras of the cluster.", {}, cluster.enabled_cameras);
+  metrics.add("cluster_cameras_unowned", "Those of them that no pod runs.", {},
+              cluster.unowned_cameras);
+  metrics.add("cluster_weight", "The weight of all enabled cameras.", {}, cluster.weight);
+  metrics.add("cluster_capacity", "The weight that all pods can take.", {}, cluster.capacity);
+  metrics.add("pod_weight", "The weight of this pod's cameras.", {}, cluster.own_weight);
+  metrics.add("pod_capacity", "The weight that this pod can take.", {}, cluster.own_capacity);
+}
+
 }  // namespace
 
 std::string metrics_text(const ServiceStatus& status) {
@@ -106,6 +123,9 @@ std::string metrics_text(const ServiceStatus& status) {
   metrics.add("uptime_seconds", "Time since the daemon started.", {}, status.uptime);
   metrics.add("reload_refused", "Whether the last reload was refused.", {},
               !status.refusal.empty());
+  if (status.cluster) {
+    add_cluster(metrics, *status.cluster);
+  }
   for (const auto& camera : status.cameras) {
     add_camera(metrics, *camera);
   }

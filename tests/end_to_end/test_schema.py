@@ -99,7 +99,7 @@ def test_the_schemas_defaults_change_no_camera(man):
         is_set_already = path[-1:] in [("loop",), ("pace",), ("mirror",)]
         if (
             "default" in node
-            and not {"outputs", "zones", *SOURCES} & set(path)
+            and not {"cluster", "outputs", "zones", *SOURCES} & set(path)
             and not is_set_already
         ):
             spelt_out = with_value(spelt_out, path, node["default"])

@@ -1,1 +1,3 @@
-facetrackd_library(webhook COLD PUBLIC facetrackd::outputs PRIVATE PkgConfig::libcurl)
+facetrackd_library(webhook COLD
+  PUBLIC facetrackd::outputs
+  PRIVATE facetrackd::http_client PkgConfig::libcurl)

@@ -1,0 +1,1 @@
+facetrackd_library(http_client COLD PRIVATE PkgConfig::libcurl)
