@@ -1,6 +1,6 @@
 # Each folder may use only those before it.
 foreach(folder opencv video pipeline pictures anonymizer events status http_client outputs web
-    service cli)
+    cluster service cli)
   add_subdirectory(${folder})
 endforeach()
 

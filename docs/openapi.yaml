@@ -361,6 +361,20 @@ components:
         backend: {type: string}
         uptime: {type: number, description: Seconds}
         reload_refused: {type: string, description: "Why the last reload was refused, or empty"}
+        cluster:
+          description: Only in a cluster. The figures are the whole cluster's, as this pod sees it.
+          type: object
+          required: [name, pod, joined, trouble, pods, cameras, unowned, weight, capacity]
+          properties:
+            name: {type: string}
+            pod: {type: string}
+            joined: {type: boolean}
+            trouble: {type: string, description: "With the API server, or empty"}
+            pods: {type: integer}
+            cameras: {type: integer, description: Those that are enabled}
+            unowned: {type: integer}
+            weight: {type: number}
+            capacity: {type: number}
         cameras: {type: array, items: {$ref: "#/components/schemas/camera"}}
         outputs:
           type: array

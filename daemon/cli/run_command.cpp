@@ -16,6 +16,7 @@
 #include "daemon/service/camera_editing.h"
 #include "daemon/service/control.h"
 #include "daemon/service/notifier.h"
+#include "daemon/service/pod_driver.h"
 #include "daemon/service/reloader.h"
 #include "daemon/service/service.h"
 #include "daemon/video/sources/decoder_setup_lock.h"
@@ -64,7 +65,7 @@ std::unique_ptr<ControlServer> open_control(const std::filesystem::path& asked_f
   }
 }
 
-ReloadResult reload(const RunOptions& options, Service& service) {
+ReloadResult reload(const RunOptions& options, Service& service, PodDriver* pod) {
   Notifier::reloading();
   ReloadResult result;
   try {
@@ -73,6 +74,9 @@ ReloadResult reload(const RunOptions& options, Service& service) {
     }
     const ServiceSettings settings = settings_for(options);
     result = {true, service.apply(settings, service.prepare(settings))};
+    if (pod != nullptr) {
+      pod->note_settings(settings);
+    }
     spdlog::info("reloaded; {}", result.text);
   } catch (const std::exception& error) {
     result.text = error.what();
@@ -120,13 +124,17 @@ int run_command(const RunOptions& options) {
   const CaughtSignal hang_up(SIGHUP);
   ExitGuard guard(signals);
   allow_many_descriptors();
+  ConfigWatch config_watch(options.config);
   const ServiceSettings settings = settings_for(options);
   std::unique_ptr<ControlServer> unserved = open_control(options.socket);
   const std::unique_ptr<Backend> backend = open_backend(settings.engine, Waiting::kSleep);
   const auto window = settings.preview_window ? PreviewWindow::open() : nullptr;
   Service service(*backend, settings);
   Service::Change first = service.prepare(settings);
-  Reloader reloader([&] { return reload(options, service); });
+  const auto pod = settings.cluster
+                       ? std::make_unique<PodDriver>(service, settings, std::move(config_watch))
+                       : nullptr;
+  Reloader reloader([&] { return reload(options, service, pod.get()); });
   // An edit can come as soon as the outputs have started, and must wait for the cameras' start.
   std::promise<void> started;
   reloader.run([start = started.get_future().share()] { start.wait(); });
@@ -163,6 +171,9 @@ int run_command(const RunOptions& options) {
     if (hang_up.take()) {
       reloader.request([](const ReloadResult&) {});
     }
+    if (pod) {
+      pod->poll(reloader);
+    }
     if (notifier.is_report_due()) {
       notifier.report_health(status_line(service.status()),
                              service.pipeline().longest_running_work());
@@ -170,7 +181,10 @@ int run_command(const RunOptions& options) {
   }
   service.pipeline().request_stop();  // or a reload could still add cameras
   Notifier::stopping();
+  // The other pods need not wait until the last events are delivered.
+  std::jthread leaving = pod ? std::jthread(&PodDriver::leave, pod.get()) : std::jthread();
   const int status = finish(service, [&] { return is_told_to_stop || signals.received(); });
+  leaving = {};
   guard.release(status);
   if (DecoderSetupLock::has_any_been_taken()) {
     // The driver closes an ended process's decoders faster than it does for our threads.

@@ -95,6 +95,15 @@ std::string status_text(const Json& status) {
                            output.at("lost").dump());
     }
   }
+  if (status.contains("cluster")) {
+    const Json& cluster = status.at("cluster");
+    notes += fmt::format("cluster {}: {} pods, {} cameras, {} without an owner\n",
+                         text(cluster, "name"), cluster.at("pods").dump(),
+                         cluster.at("cameras").dump(), cluster.at("unowned").dump());
+    if (const std::string trouble = text(cluster, "trouble"); !trouble.empty()) {
+      notes += fmt::format("cluster: {}\n", trouble);
+    }
+  }
   if (const std::string refusal = status.at("reload_refused"); !refusal.empty()) {
     notes += fmt::format("The last reload was refused:\n{}\n", refusal);
   }

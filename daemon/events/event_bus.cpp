@@ -2,8 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include <random>
-
+#include "base/random_word.h"
 #include "base/threads/running_wait.h"
 
 namespace facetrackd {
@@ -18,11 +17,6 @@ constexpr std::size_t kBacklogOfOneFile = 64;
 constexpr auto kShotTimeout = 1s;
 /// All tracks end together at a stop, and their shots queue. The event writer needs a second more.
 constexpr auto kShotTimeoutAtStop = 600ms;
-
-std::string random_word() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}", random(), random());
-}
 
 }  // namespace
 

@@ -102,14 +102,14 @@ std::vector<ReservedThread> Pipeline::reserve_threads(std::size_t starting, std:
   return readers;
 }
 
-void Pipeline::remove(const std::set<std::string>& names) {
+void Pipeline::remove(const std::set<std::string>& names, std::string_view reason) {
   const auto is_named = [&](const Camera& camera) { return names.contains(camera.settings.name); };
   std::unique_lock lock(mutex_);
   is_changing_ = true;
   std::vector<std::list<Camera>::iterator> leaving;
   for (auto camera = cameras_.begin(); camera != cameras_.end(); ++camera) {
     if (is_named(*camera)) {
-      stop(*camera, reason_word(EndReason::kReconfigured));
+      stop(*camera, reason);
       leaving.push_back(camera);
     }
   }
@@ -179,6 +179,11 @@ void Pipeline::stop(Camera& camera, std::string_view reason) {
   }
 }
 
+void Pipeline::wait_for_more_cameras() {
+  const std::scoped_lock lock(mutex_);
+  awaits_cameras_ = true;
+}
+
 void Pipeline::request_stop() {
   const std::scoped_lock lock(mutex_);
   if (!std::exchange(is_stopping_, true)) {
@@ -189,7 +194,7 @@ void Pipeline::request_stop() {
 }
 
 bool Pipeline::is_finished() const {
-  return (is_stopping_ || !is_changing_) && std::ranges::all_of(cameras_, &Camera::is_finished);
+  return (is_stopping_ || !(is_changing_ || awaits_cameras_)) && std::ranges::all_of(cameras_, &Camera::is_finished);
 }
 
 bool Pipeline::wait_for(std::chrono::milliseconds timeout) {

@@ -41,12 +41,15 @@ class Pipeline {
   /// touches no camera. Throws std::system_error or BackendError.
   std::vector<ReservedThread> reserve_threads(std::size_t starting, std::size_t total);
   /// Returns once their tracks have ended. The pipeline is then unfinished until `add`.
-  void remove(const std::set<std::string>& names);
+  void remove(const std::set<std::string>& names, std::string_view reason);
   /// Or, to work through files: takes out the cameras that have finished, and returns their
   /// monitors. Later cameras of their names count from the start.
   std::set<std::shared_ptr<CameraMonitor>> remove_finished();
   /// A camera with an earlier one's name counts its frames and tracks on from there.
   void add(std::vector<PipelineCamera> cameras, std::vector<ReservedThread> threads);
+
+  /// From now on it is finished only once it is stopped, even if all its cameras have ended.
+  void wait_for_more_cameras();
 
   /// Stops, and has `finish` throw the first such error.
   void fail(std::exception_ptr error);
@@ -101,6 +104,7 @@ class Pipeline {
   std::mutex mutex_;
   std::condition_variable camera_finished_;
   bool is_changing_ = false;
+  bool awaits_cameras_ = false;
   bool is_stopping_ = false;
   std::exception_ptr error_;
   std::list<Camera> cameras_;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "config/load.h"
 #include "daemon/events/event_publisher.h"
 
 namespace facetrackd {
@@ -25,12 +26,20 @@ Service::Service(Backend& backend, const Settings& settings)
     : backend_(backend.description()),
       engine_(settings.engine),
       wants_window_(settings.preview_window),
+      cluster_(settings.cluster),
+      cluster_view_(cluster_ ? std::make_shared<ClusterView>() : nullptr),
       instance_(settings.instance),
       outputs_({.cameras = running_,
                 .privacy = privacy_,
                 .status = [this] { return status(); },
-                .edit_camera = std::bind_front(&EditorSlot::edit, editor_)}),
-      pipeline_(backend) {}
+                .edit_camera = std::bind_front(&EditorSlot::edit, editor_),
+                .cluster = cluster_view_}),
+      pipeline_(backend) {
+  if (cluster_) {
+    cluster_view_->set_membership({.name = cluster_->name, .pod = cluster_->pod});
+    pipeline_.wait_for_more_cameras();
+  }
+}
 
 void Service::EditorSlot::edit(CameraEdit edit, EditListener tell) {
   const std::scoped_lock lock(mutex);
@@ -47,26 +56,60 @@ void Service::set_editor(CameraEditor editor) {
 }
 
 Service::Change Service::prepare(const ServiceSettings& settings) {
+  check_same_cluster(settings);
+  // Also those of other pods' cameras, so that a bad model is refused now and not at a takeover.
   for (const CameraSettings& camera : settings.cameras) {
     pipeline_.load_models(camera);
   }
-  Change change = compare_cameras(settings);
-  change.outputs = outputs_.open(settings.outputs);
-  change.restreams = restreams_.open(settings.cameras);
-  change.threads = pipeline_.reserve_threads(change.starting.size(), change.cameras.size());
+  OutputSet::Opened outputs = outputs_.open(settings.outputs);
+  Change change = prepare_cameras(own_among(settings.cameras));
+  change.outputs = std::move(outputs);
   if (settings.engine != engine_ || settings.preview_window != wants_window_) {
     change.summary += "; backend, devices, threads and preview change only at the next start";
   }
   return change;
 }
 
-Service::Change Service::compare_cameras(const Settings& settings) const {
+void Service::check_same_cluster(const Settings& settings) const {
+  std::optional<ClusterSettings> asked = settings.cluster;
+  if (asked && cluster_) {
+    asked->capacity = cluster_->capacity;
+  }
+  if (asked != cluster_) {
+    throw ConfigError("cluster: only its capacity can change without a restart");
+  }
+}
+
+std::vector<CameraSettings> Service::own_among(
+    const std::vector<CameraSettings>& configured) const {
+  if (!cluster_) {
+    return configured;
+  }
+  std::vector<CameraSettings> own;
+  for (const CameraSettings& camera : configured) {
+    if (const auto epoch = epochs_.find(camera.name); epoch != epochs_.end()) {
+      own.push_back(camera);
+      own.back().epoch = epoch->second;
+      own.back().weight = 1;  // so that a new weight does not restart it
+    }
+  }
+  return own;
+}
+
+Service::Change Service::prepare_cameras(const std::vector<CameraSettings>& cameras) {
+  Change change = compare_cameras(cameras);
+  change.restreams = restreams_.open(cameras);
+  change.threads = pipeline_.reserve_threads(change.starting.size(), change.cameras.size());
+  return change;
+}
+
+Service::Change Service::compare_cameras(const std::vector<CameraSettings>& cameras) const {
   Change change;
   for (const auto& camera : running_->all()) {
     change.leaving.insert(camera->settings.name);
   }
   std::size_t changed = 0;
-  for (const CameraSettings& camera : settings.cameras) {
+  for (const CameraSettings& camera : cameras) {
     const auto running = running_->find(camera.name);
     if (running && running->settings == camera && !is_failed_file(*running)) {
       change.leaving.erase(camera.name);
@@ -83,20 +126,37 @@ Service::Change Service::compare_cameras(const Settings& settings) const {
 }
 
 std::string Service::apply(const Settings& settings, Change change) {
-  std::string summary = std::exchange(change.summary, {});
   try {
-    switch_to(settings, std::move(change));
+    switch_cameras(change, reason_word(EndReason::kReconfigured), [&] {
+      privacy_->set(settings.cameras);
+      if (cluster_) {
+        cluster_view_->set_cameras(settings.cameras);
+      }
+      outputs_.switch_to(std::move(change.outputs), settings.instance);
+    });
   } catch (const std::exception&) {
     pipeline_.fail(std::current_exception());
     throw;
   }
-  malloc_trim(0);  // or what ended threads have freed would stay with their arenas
-  return summary;
+  const std::scoped_lock lock(mutex_);
+  instance_ = settings.instance;
+  return change.summary;
 }
 
-void Service::switch_to(const Settings& settings, Change change) {
+std::string Service::run_share(std::map<std::string, std::int64_t> epochs) {
+  if (epochs == epochs_) {
+    return "";
+  }
+  epochs_ = std::move(epochs);
+  Change change = prepare_cameras(own_among(*cluster_view_->now()->cameras));
+  switch_cameras(change, "moved", [] {});
+  return change.summary;
+}
+
+void Service::switch_cameras(Change& change, std::string_view reason,
+                             const std::function<void()>& between) {
   // A track ends in the output in which it started.
-  pipeline_.remove(change.leaving);
+  pipeline_.remove(change.leaving, reason);
   restreams_.switch_to(std::move(change.restreams));
   std::vector<PipelineCamera> added;
   for (const auto& camera : change.starting) {
@@ -107,19 +167,22 @@ void Service::switch_to(const Settings& settings, Change change) {
       camera->monitor->note_disabled();
     }
   }
-  privacy_->set(settings.cameras);
+  const bool has_camera = std::ranges::any_of(
+      change.cameras, [](const auto& camera) { return camera->settings.enabled; });
   running_->set(std::move(change.cameras));
-  outputs_.switch_to(std::move(change.outputs), settings.instance);
+  between();
   // Without a camera the pipeline stays unfinished, so that the daemon waits for one.
-  if (std::ranges::any_of(settings.cameras, &CameraSettings::enabled)) {
+  if (has_camera) {
     pipeline_.add(std::move(added), std::move(change.threads));
   }
-  const std::scoped_lock lock(mutex_);
-  instance_ = settings.instance;
+  malloc_trim(0);  // or what ended threads have freed would stay with their arenas
 }
 
 std::shared_ptr<const RunningCamera> Service::running_camera(const CameraSettings& camera) const {
-  const auto running = running_->find(camera.name);
+  auto running = running_->find(camera.name);
+  if (running && running->settings.epoch != camera.epoch) {
+    running = nullptr;  // a new owner counts from 0
+  }
   return std::make_shared<const RunningCamera>(
       RunningCamera{camera, running ? running->monitor : std::make_shared<CameraMonitor>(),
                     running ? running->counter : std::make_shared<CameraCounter>(),
@@ -150,7 +213,8 @@ ServiceStatus Service::status() const {
                        .uptime = uptime.count(),
                        .longest_work = work.count(),
                        .cameras = running_->all(),
-                       .outputs = outputs_.health()};
+                       .outputs = outputs_.health(),
+                       .cluster = cluster_ ? cluster_view_->now() : nullptr};
   std::ranges::move(restreams_.health(), std::back_inserter(status.outputs));
   const std::scoped_lock lock(mutex_);
   status.instance = instance_;

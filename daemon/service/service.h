@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -42,6 +43,12 @@ class Service {
   /// it would otherwise run on half changed.
   std::string apply(const Settings& settings, Change change);
 
+  /// In a cluster it runs only these of the configured cameras, each under its epoch. For the
+  /// thread that calls `apply`. Says what changed, if anything. Throws as `prepare` and `apply` do.
+  std::string run_share(std::map<std::string, std::int64_t> epochs);
+  /// Null on a single host.
+  const std::shared_ptr<ClusterView>& cluster_view() const { return cluster_view_; }
+
   /// Who carries out the edits that outputs ask for. While there is none, they are refused.
   void set_editor(CameraEditor editor);
 
@@ -68,14 +75,22 @@ class Service {
     CameraEditor editor;
   };
 
-  Change compare_cameras(const Settings& settings) const;
-  void switch_to(const Settings& settings, Change change);
+  std::vector<CameraSettings> own_among(const std::vector<CameraSettings>& configured) const;
+  void check_same_cluster(const Settings& settings) const;
+  Change prepare_cameras(const std::vector<CameraSettings>& cameras);
+  Change compare_cameras(const std::vector<CameraSettings>& cameras) const;
+  /// `between` runs once the cameras are the new ones, and before any of them starts.
+  void switch_cameras(Change& change, std::string_view reason,
+                      const std::function<void()>& between);
   std::shared_ptr<const RunningCamera> running_camera(const CameraSettings& camera) const;
   PipelineCamera in_pipeline(const RunningCamera& camera);
 
   const std::string backend_;
   const EngineSettings engine_;
   const bool wants_window_;
+  const std::optional<ClusterSettings> cluster_;
+  const std::shared_ptr<ClusterView> cluster_view_;
+  std::map<std::string, std::int64_t> epochs_;
   const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   mutable std::mutex mutex_;
   std::string instance_;

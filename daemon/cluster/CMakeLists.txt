@@ -1,0 +1,3 @@
+facetrackd_library(cluster COLD
+  PUBLIC facetrackd::status facetrackd::http_client
+  PRIVATE nlohmann_json::nlohmann_json)
