@@ -7,3 +7,6 @@ target_link_libraries(opencv_peer PRIVATE facetrackd::video fmt::fmt OpenCV::cor
 
 add_executable(light_match light_match.cpp)
 target_link_libraries(light_match PRIVATE facetrackd::tracking facetrackd::video fmt::fmt)
+
+add_executable(cluster_member cluster_member.cpp)
+target_link_libraries(cluster_member PRIVATE facetrackd::cluster fmt::fmt)

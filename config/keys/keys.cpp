@@ -22,7 +22,7 @@ namespace {
 struct Draft : Settings {
   const OutputsReader& read_outputs;
   const FileChanges& changes;
-  CameraDraft shared;  ///< what every camera starts from
+  CameraDraft shared;                         ///< what every camera starts from
   std::map<std::string, std::size_t> places;  ///< of the cameras so far
   std::size_t owner_table_bytes = 0;
 };

@@ -42,8 +42,8 @@ void append(std::string& text, std::string_view bytes) {
 std::string only_line_of(const std::filesystem::path& file) try {
   return read_secret_file(file.native(), {});
 } catch (const ConfigError& error) {
-  throw std::runtime_error(fmt::format("the service account's {}: {}", file.filename().string(),
-                                       error.what()));
+  throw std::runtime_error(
+      fmt::format("the service account's {}: {}", file.filename().string(), error.what()));
 }
 
 }  // namespace

@@ -16,10 +16,10 @@ namespace facetrackd {
 struct HttpRequest {
   std::string method = "GET";
   std::string url;
-  std::vector<std::string> headers;      ///< whole lines
-  std::optional<std::string_view> body;  ///< must outlive the call
-  std::filesystem::path ca_file;         ///< empty for the system's authorities
-  std::chrono::milliseconds timeout{};   ///< for all of it; 0 is none
+  std::vector<std::string> headers;        ///< whole lines
+  std::optional<std::string_view> body;    ///< must outlive the call
+  std::filesystem::path ca_file;           ///< empty for the system's authorities
+  std::chrono::milliseconds timeout{};     ///< for all of it; 0 is none
   std::chrono::seconds longest_silence{};  ///< likewise
   /// Then no proxy applies, and a connection on which a request has timed out is not used again.
   bool is_within_cluster = false;

@@ -194,7 +194,8 @@ void Pipeline::request_stop() {
 }
 
 bool Pipeline::is_finished() const {
-  return (is_stopping_ || !(is_changing_ || awaits_cameras_)) && std::ranges::all_of(cameras_, &Camera::is_finished);
+  return (is_stopping_ || !(is_changing_ || awaits_cameras_)) &&
+         std::ranges::all_of(cameras_, &Camera::is_finished);
 }
 
 bool Pipeline::wait_for(std::chrono::milliseconds timeout) {

@@ -18,8 +18,8 @@ ConfigWatch::Stamps ConfigWatch::stamps(const std::filesystem::path& include_fol
   Stamps stamps;
   const auto add = [&](const std::filesystem::path& path) {
     if (struct stat file{}; stat(path.c_str(), &file) == 0) {
-      const auto written =
-          std::chrono::seconds(file.st_mtim.tv_sec) + std::chrono::nanoseconds(file.st_mtim.tv_nsec);
+      const auto written = std::chrono::seconds(file.st_mtim.tv_sec) +
+                           std::chrono::nanoseconds(file.st_mtim.tv_nsec);
       stamps[path] = {file.st_ino, file.st_size, written.count()};
     }
   };

@@ -19,7 +19,8 @@ class ConfigWatch {
 
  private:
   /// Each file's inode, size and time of writing.
-  using Stamps = std::map<std::filesystem::path, std::tuple<std::uint64_t, std::int64_t, std::int64_t>>;
+  using Stamps =
+      std::map<std::filesystem::path, std::tuple<std::uint64_t, std::int64_t, std::int64_t>>;
 
   Stamps stamps(const std::filesystem::path& include_folder) const;
 

@@ -17,7 +17,8 @@ cluster::Offer offer_of(const ServiceSettings& settings) {
   }
   for (const OutputPlan& plan : settings.outputs.plans) {
     if (const std::optional<ListenAddress>& address = plan.listens_on) {
-      offer.address = host_and_port(own.address.empty() ? address->host : own.address, address->port);
+      offer.address =
+          host_and_port(own.address.empty() ? address->host : own.address, address->port);
     }
   }
   return offer;
@@ -44,7 +45,8 @@ void PodDriver::note_settings(const ServiceSettings& settings) {
 }
 
 void PodDriver::poll(Reloader& reloader) {
-  if (const auto share = member_.share(); share != requested_ && !is_share_waiting_.exchange(true)) {
+  if (const auto share = member_.share();
+      share != requested_ && !is_share_waiting_.exchange(true)) {
     requested_ = share;
     reloader.run([this] { apply_share(); });
   }

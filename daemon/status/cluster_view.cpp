@@ -7,8 +7,9 @@ namespace facetrackd {
 
 const ClusterPod* ClusterState::owner_of(std::string_view camera) const {
   const auto owner = owners.find(camera);
-  const auto found =
-      owner == owners.end() ? pods.end() : std::ranges::find(pods, owner->second, &ClusterPod::name);
+  const auto found = owner == owners.end()
+                         ? pods.end()
+                         : std::ranges::find(pods, owner->second, &ClusterPod::name);
   return found == pods.end() ? nullptr : &*found;
 }
 

@@ -13,6 +13,21 @@ from web import Web
 CLUSTER = "shop"
 
 
+def create_cluster_objects(namespace):
+    create, table = namespace.create, f"{CLUSTER}-owners"
+    leases = {"apiGroups": ["coordination.k8s.io"], "resources": ["leases"], "verbs": ["*"]}
+    owners = {"apiGroups": [""], "resources": ["configmaps"], "resourceNames": [table]}
+    create("configmaps", table)
+    create("serviceaccounts", CLUSTER)
+    create("roles", CLUSTER, rules=[leases, owners | {"verbs": ["get", "update"]}])
+    create(
+        "rolebindings",
+        CLUSTER,
+        roleRef={"kind": "Role", "name": CLUSTER},
+        subjects=[{"kind": "ServiceAccount", "name": CLUSTER}],
+    )
+
+
 class Pod:
     """Its folder, named as it is, and its HTTP port outlive each run of its `daemon`."""
 
@@ -59,23 +74,9 @@ class Pods(StoppedOnExit):
         self.namespace = Namespace(plane)
         self._settings = settings
         self._pods = []
-        self._create_objects()
+        create_cluster_objects(self.namespace)
         for _ in range(count):
             self.add()
-
-    def _create_objects(self):
-        create, table = self.namespace.create, f"{CLUSTER}-owners"
-        leases = {"apiGroups": ["coordination.k8s.io"], "resources": ["leases"], "verbs": ["*"]}
-        owners = {"apiGroups": [""], "resources": ["configmaps"], "resourceNames": [table]}
-        create("configmaps", table)
-        create("serviceaccounts", CLUSTER)
-        create("roles", CLUSTER, rules=[leases, owners | {"verbs": ["get", "update"]}])
-        create(
-            "rolebindings",
-            CLUSTER,
-            roleRef={"kind": "Role", "name": CLUSTER},
-            subjects=[{"kind": "ServiceAccount", "name": CLUSTER}],
-        )
 
     def __getitem__(self, index):
         return self._pods[index]

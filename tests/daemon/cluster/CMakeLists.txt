@@ -1,0 +1,1 @@
+facetrackd_test(cluster facetrackd::cluster)
