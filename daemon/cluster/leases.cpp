@@ -20,6 +20,7 @@ constexpr const char* kAddress = "facetrackd/address";
 constexpr const char* kCapacity = "facetrackd/capacity-hundredths";
 constexpr const char* kSeen = "facetrackd/seen";
 constexpr const char* kApplied = "facetrackd/applied";
+constexpr const char* kUnknown = "facetrackd/unknown-cameras";
 
 Lease lease_in(const Object& object) {
   const Object& metadata = object.at("metadata");
@@ -35,7 +36,8 @@ Lease lease_in(const Object& object) {
                     .address = notes.value(kAddress, ""),
                     .capacity = number(kCapacity, 1),
                     .seen = number(kSeen, 0),
-                    .applied = number(kApplied, 0)}};
+                    .applied = number(kApplied, 0),
+                    .unknown = number(kUnknown, 0)}};
 }
 
 std::optional<Lease> lease_if_any(const std::optional<Object>& object) {
@@ -78,7 +80,8 @@ std::optional<Lease> Leases::write(const Lease& lease) {
                    {{kAddress, facts.address},
                     {kCapacity, std::to_string(facts.capacity)},
                     {kSeen, std::to_string(facts.seen)},
-                    {kApplied, std::to_string(facts.applied)}}},
+                    {kApplied, std::to_string(facts.applied)},
+                    {kUnknown, std::to_string(facts.unknown)}}},
                   // Clears them, which halves what each pod's watch has to read.
                   {"managedFields", Object::array({Object::object()})}};
   if (!lease.uid.empty()) {

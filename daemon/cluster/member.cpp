@@ -106,7 +106,8 @@ void Member::step(const Inputs& inputs) {
     const PodFacts facts{.address = inputs.offer->address,
                          .capacity = inputs.offer->capacity,
                          .seen = store_.table().revision,
-                         .applied = applied_};
+                         .applied = applied_,
+                         .unknown = unknown_};
     if (lease_.is_due() || has_news(facts)) {
       const bool was_member = lease_.held().has_value();
       lease_.renew(leases_, facts);
@@ -189,6 +190,9 @@ void Member::publish(Inputs inputs, const std::string& trouble) {
   published_run_ = lease_.run();
 
   Share share{table.revision, share_of(table, pod_, lease_.run())};
+  unknown_ = std::ranges::count_if(share.cameras, [&](const auto& camera) {
+    return !published_.offer->cameras.contains(camera.first);
+  });
   const std::scoped_lock lock(mutex_);
   if (share != *share_) {
     share_ = std::make_shared<Share>(std::move(share));

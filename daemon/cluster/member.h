@@ -79,6 +79,7 @@ class Member {
   LeaseWatch watch_;
   Serial read_for_ = 0;  ///< the highest revision that a Lease named when the table was read
   Serial written_ = 0;
+  std::int64_t unknown_ = 0;
   Clock::time_point next_plan_;
   Inputs planned_;
   Inputs published_;

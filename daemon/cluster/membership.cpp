@@ -20,6 +20,7 @@ ClusterMembership membership_of(const std::string& pod, const OwnerTable& table,
   for (const auto& [name, facts] : pods) {
     result.pods.push_back({name, facts.address});
     capacity += facts.capacity;
+    result.unowned_cameras += facts.unknown;
     result.own_capacity += name == pod ? weight_of(facts.capacity) : 0;
   }
   const auto add_former = [&](const std::string& name, std::chrono::sys_seconds left_at) {

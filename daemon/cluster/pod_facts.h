@@ -32,6 +32,8 @@ struct PodFacts {
   Load capacity = 0;
   Serial seen = 0;     ///< the latest revision of the table that it has read
   Serial applied = 0;  ///< it runs no camera that this revision took from it
+  /// Cameras that it was granted and cannot run, since its own configuration lacks them.
+  std::int64_t unknown = 0;
 
   bool operator==(const PodFacts&) const = default;
 };

@@ -60,6 +60,19 @@ def test_a_new_weight_or_an_emptied_table_restarts_no_camera(control_plane, shop
         assert all(event.get("reason") != "reconfigured" for pod in pods for event in pod.events())
 
 
+def test_a_camera_counts_as_unowned_until_its_pod_has_the_new_file(control_plane, shop):
+    with Pods(control_plane, shop, count=2) as pods:
+        wait_until_running(pods)
+        shop["cameras"] |= dict.fromkeys(["new1", "new2"], shop["cameras"]["c0"])
+        pods[0].configure(shop)
+        pods.wait_until(lambda: len(pods.owners()) == 6)
+        pods.wait_until(lambda: len(online_at(pods[0])) == 3)
+        pods.wait_until(lambda: pods[0].daemon.status()["cluster"]["unowned"] == 1)
+        pods.configure(shop)
+        wait_until_running(pods)
+        pods.wait_until(lambda: pods[0].daemon.status()["cluster"]["unowned"] == 0)
+
+
 def test_a_pod_gives_way_to_a_later_process_of_its_name(control_plane, shop):
     with Pods(control_plane, shop, count=1) as pods:
         wait_until_running(pods)
