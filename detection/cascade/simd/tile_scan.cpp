@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <span>
+#include <type_traits>
 #include <utility>
 
 #include "base/simd/scratch.h"
@@ -14,15 +15,18 @@
 #define HWY_TARGET_INCLUDE "detection/cascade/simd/tile_scan.cpp"
 #include <hwy/foreach_target.h>
 
+#include "detection/cascade/simd/haar_stage-inl.h"
+#include "detection/cascade/simd/lbp_stage-inl.h"
 #include "detection/cascade/simd/patch-inl.h"
-#include "detection/cascade/simd/stage-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace facetrackd::cpu::HWY_NAMESPACE {
 namespace {
 
 /// Copying this many table entries into a patch costs what one decision's wasted lanes do.
-constexpr int kEntriesPerDecision = 6;
+constexpr int entries_per_decision(FeatureKind kind) {
+  return kind == FeatureKind::kHaar ? 6 : 10;
+}
 
 /// A larger patch would not stay in the cache.
 constexpr int kMaxPatchEntries = 4096;
@@ -35,6 +39,7 @@ struct Run {
 
 struct ScanScratch {
   std::vector<Run> runs;
+  Scratch<Run> sparse_runs;
   /// For each stage, the lone windows that wait for it. After the last come the hits.
   std::vector<std::vector<WindowIndex>> queues;
   Scratch<std::uint16_t> patch;
@@ -92,6 +97,12 @@ class TileScanner {
  private:
   static constexpr bool kHaar = kKind == FeatureKind::kHaar;
 
+  template <int kUnit>
+  using Runner = std::conditional_t<kHaar, HaarRunner<kUnit>, LbpRunner<kUnit>>;
+
+  /// The most runs that are judged at once.
+  static constexpr std::size_t kBatch = kHaar ? 2 : kLbpBatch;
+
   /// With no more survivors than this, a vector is better broken up before the stage.
   int most_to_move(int stage) const {
     const auto entries = static_cast<int>(patch_size_.area());
@@ -99,7 +110,7 @@ class TileScanner {
       return 0;
     }
     const int decisions = model_.plain.stages[stage].decision_count;
-    return std::min(kLanes / 2, decisions * kEntriesPerDecision * kLanes / entries);
+    return std::min(kLanes / 2, decisions * entries_per_decision(kKind) * kLanes / entries);
   }
 
   LaneBits not_flat(WindowIndex first) const {
@@ -141,12 +152,15 @@ class TileScanner {
     });
   }
 
-  HWY_INLINE Windows windows_of(Run run) const {
-    Windows windows{table_ + run.first / kTileColumns * row_pitch_ + run.first % kTileColumns};
+  /// Neighbours as the runner takes them. For LBP that is only their first entry.
+  HWY_INLINE auto windows_of(Run run) const {
+    const std::uint16_t* const origin =
+        table_ + run.first / kTileColumns * row_pitch_ + run.first % kTileColumns;
     if constexpr (kHaar) {
-      windows.normalisers = load_normalisers(tile_.normalisers + run.first);
+      return Windows{origin, load_normalisers(tile_.normalisers + run.first)};
+    } else {
+      return origin;
     }
-    return windows;
   }
 
   void judge_runs(int stage) {
@@ -157,37 +171,52 @@ class TileScanner {
   template <typename Survivors>
   HWY_NOINLINE void judge_runs(int stage, Survivors survivors) {
     const std::span<Run> runs = scratch_.runs;
-    const auto settle_run = [&](Run& run, Verdict verdict) HWY_ATTR {
-      const auto window_of = [first = run.first](int lane) { return first + lane; };
-      run.alive = survivors(run, settle(stage, verdict, run.alive, window_of));
-    };
-    for (std::size_t first = 0; first < runs.size(); first += 2) {
-      const std::size_t second = std::min(first + 1, runs.size() - 1);
-      const auto verdicts =
-          in_place_.run(stage, std::array{windows_of(runs[first]), windows_of(runs[second])});
-      settle_run(runs[first], verdicts[0]);
-      if (second != first) {
-        settle_run(runs[second], verdicts[1]);
+    for (std::size_t first = 0; first < runs.size(); first += kBatch) {
+      const std::size_t count = std::min(kBatch, runs.size() - first);
+      const auto& verdicts = run_in_place(stage, runs.subspan(first, count));
+      for (std::size_t index = 0; index < count; ++index) {
+        Run& run = runs[first + index];
+        const auto window_of = [start = run.first](int lane) { return start + lane; };
+        run.alive = survivors(run, settle(stage, verdicts[index], run.alive, window_of));
       }
+    }
+  }
+
+  /// The verdicts on up to kBatch runs.
+  HWY_INLINE decltype(auto) run_in_place(int stage, std::span<const Run> runs) {
+    if constexpr (kHaar) {
+      return in_place_.run(stage, std::array{windows_of(runs.front()), windows_of(runs.back())});
+    } else {
+      for (std::size_t index = 0; index < runs.size(); ++index) {
+        origins_[index] = windows_of(runs[index]);
+      }
+      return in_place_.run(stage, std::span(origins_).first(runs.size()));
     }
   }
 
   /// Drops the runs with at most `most` survivors, which then wait for `stage` on their own.
   void queue_sparse_runs(int stage, int most) {
-    std::vector<WindowIndex>& queue = scratch_.queues[stage];
+    std::vector<Run>& runs = scratch_.runs;
+    // Both lists take every run, since a branch here could not be predicted.
+    Run* const sparse = scratch_.sparse_runs.take(runs.size());
     std::size_t kept = 0;
-    for (const Run run : scratch_.runs) {
-      const bool stays = std::popcount(run.alive) > most;
-      scratch_.runs[kept] = run;
-      kept += stays ? 1 : 0;
-      for (LaneBits lanes = stays ? 0 : run.alive; lanes != 0; lanes &= lanes - 1) {
+    std::size_t dropped = 0;
+    for (const Run run : runs) {
+      const int survivors = std::popcount(run.alive);
+      runs[kept] = sparse[dropped] = run;
+      kept += static_cast<std::size_t>(survivors > most);
+      dropped += static_cast<std::size_t>((survivors <= most) & (survivors > 0));
+    }
+    runs.resize(kept);
+    std::vector<WindowIndex>& queue = scratch_.queues[stage];
+    for (const Run run : std::span(sparse, dropped)) {
+      for (LaneBits lanes = run.alive; lanes != 0; lanes &= lanes - 1) {
         queue.push_back(run.first + std::countr_zero(lanes));
       }
     }
-    scratch_.runs.resize(kept);
   }
 
-  Windows make_patch(std::span<const WindowIndex> members) {
+  auto make_patch(std::span<const WindowIndex> members) {
     PatchOrigins origins;
     std::array<float, kLanes> normalisers{};
     for (std::size_t lane = 0; lane < kLanes; ++lane) {
@@ -200,7 +229,11 @@ class TileScanner {
     }
     std::uint16_t* const patch = scratch_.patch.take((patch_size_.area() + kGroupLanes) * kLanes);
     fill_patch(tile_.plain, model_.layouts.plain.pitch, origins, patch_size_, patch);
-    return {patch, load_normalisers(normalisers.data())};
+    if constexpr (kHaar) {
+      return Windows{patch, load_normalisers(normalisers.data())};
+    } else {
+      return static_cast<const std::uint16_t*>(patch);
+    }
   }
 
   /// Takes lone windows through the stages from `stage`, until they are better off in a new patch.
@@ -257,8 +290,9 @@ class TileScanner {
   Size patch_size_;
   const std::uint16_t* table_;  ///< in which neighbouring windows are neighbouring entries
   int row_pitch_;               ///< between rows of windows, in either table
-  StageRunner<kKind, 1> in_place_;
-  StageRunner<kKind, kLanes> in_patch_;
+  std::array<const std::uint16_t*, kBatch> origins_{};
+  Runner<1> in_place_;
+  Runner<kLanes> in_patch_;
 };
 
 const std::vector<WindowIndex>& find_hits(const ScanModel& model, const Tile& tile, RowSkips& skips,

@@ -77,6 +77,29 @@ class ChainWriter {
   std::vector<Chain> chains_;
 };
 
+/// None if there are too many decisions, or if some total is too near the threshold to tell.
+std::optional<ByteSet> passing_answers(const VectorStage& stage,
+                                       std::span<const Decision> decisions) {
+  if (decisions.size() > 8) {
+    return std::nullopt;
+  }
+  ByteSet passing{};
+  for (unsigned answers = 0; answers < 1U << decisions.size(); ++answers) {
+    // No chain can give some of these answers, whose totals may pass 32 bits.
+    std::int64_t total = stage.base;
+    for (std::size_t index = 0; index < decisions.size(); ++index) {
+      total += (answers >> index & 1U) != 0 ? decisions[index].gain : 0;
+    }
+    if (total > stage.passes_above) {
+      const unsigned byte = answers << (8 - decisions.size());
+      passing[byte / 32] |= 1U << byte % 32;
+    } else if (total >= stage.fails_below) {
+      return std::nullopt;
+    }
+  }
+  return passing;
+}
+
 }  // namespace
 
 VectorCascade::VectorCascade(const Cascade& cascade, const TableLayout& table_layout)
@@ -93,6 +116,10 @@ VectorCascade::VectorCascade(const Cascade& cascade, const TableLayout& table_la
     writer.append_to(decisions);
     stages.push_back({first, static_cast<int>(decisions.size()) - first, base, rounding.fails_below,
                       rounding.passes_above});
+    if (cascade.kind == FeatureKind::kLbp) {
+      stages.back().passing_answers =
+          passing_answers(stages.back(), std::span(decisions).subspan(first));
+    }
   }
 }
 

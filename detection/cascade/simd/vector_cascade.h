@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "detection/cascade/simd/table_layout.h"
@@ -36,6 +37,9 @@ struct Decision {
   bool ends_chain : 1 = false;
 };
 
+/// One bit for each value of a byte.
+using ByteSet = std::array<std::uint32_t, 8>;
+
 /// Leaves are rounded to integers, so that a stage's total comes out the same in any order.
 struct VectorStage {
   int first_decision = 0;
@@ -43,6 +47,10 @@ struct VectorStage {
   std::int32_t base = 0;         ///< the total when every answer is no
   std::int32_t fails_below = 0;  ///< from here to `passes_above`, only the exact sum can tell
   std::int32_t passes_above = 0;
+
+  /// An LBP stage of up to eight decisions needs no total. Its answers fill a byte from the top,
+  /// with the last in the highest bit, and these bytes pass.
+  std::optional<ByteSet> passing_answers;
 };
 
 /// A cascade, rewritten for vectors of windows whose tables lie in one layout.

@@ -6,6 +6,7 @@
 #include <hwy/targets.h>
 
 #include <atomic>
+#include <cmath>
 #include <future>
 #include <latch>
 #include <stdexcept>
@@ -78,6 +79,40 @@ TEST(CpuDetector, GroupsAndLimitsSizesLikeTheReference) {
   EXPECT_GT(expect_equal(test::stock_cascade("frontalface_alt2"), {photo({640, 480})},
                          {1.1, 3, 32, 200, 2.5}),
             0U);
+}
+
+// Up to eight decisions are judged by a table of their answers, and more by their total.
+TEST(CpuDetector, ShortLbpStagesWithTreesEqualTheReference) {
+  int tables_with_chains = 0;
+  for (unsigned seed = 0; seed < 30; ++seed) {
+    const Model model =
+        test::cascade_from(test::random_cascade_xml(FeatureKind::kLbp, {12, 9}, 2, seed));
+    const cpu::VectorCascade vectors(*model, {});
+    const cpu::VectorStage& first = vectors.stages[0];
+    if (first.passing_answers && first.decision_count > model->stages[0].tree_count) {
+      ++tables_with_chains;
+    }
+    expect_equal(model, {test::noise({150, 40}, seed)}, {1.5, 0});
+  }
+  EXPECT_GT(tables_with_chains, 0);
+}
+
+TEST(CpuDetector, AShortLbpStagesThresholdIsExactToTheLastBit) {
+  const auto hits = [](float leaf) {
+    Cascade cascade = *test::cascade_from(test::accept_everything_xml({12, 12}));
+    const Node model_node = cascade.nodes[0];
+    cascade.nodes.clear();
+    // Cancelling leaves make the rounding far coarser than the last bit.
+    for (const float value : {1e4F, -1e4F, leaf}) {
+      Node& node = cascade.nodes.emplace_back(model_node);
+      node.left.value = node.right.value = value;
+    }
+    cascade.roots = {0, 1, 2};
+    cascade.stages = {{.tree_count = 3, .threshold = 0.75F}};
+    return expect_equal(std::make_shared<Cascade>(cascade), {test::noise({12, 12}, 1)}, {2, 0});
+  };
+  EXPECT_EQ(hits(0.75F), 1U);
+  EXPECT_EQ(hits(std::nextafter(0.75F, 0.0F)), 0U);
 }
 
 TEST(CpuDetector, OverlappedFramesDoNotMix) {
