@@ -18,7 +18,7 @@ endif()
 set_target_properties(shared_library PROPERTIES SOVERSION 1)
 
 # The Python package, for PYTHONPATH.
-file(GLOB modules CONFIGURE_DEPENDS python/facetrackd/*.py python/facetrackd/*.pyi)
+file(GLOB modules CONFIGURE_DEPENDS python/facetrackd/*.py python/facetrackd/py.typed)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/python/facetrackd)
 foreach(file IN LISTS modules ITEMS ${CMAKE_CURRENT_BINARY_DIR}/libfacetrackd.so)
   cmake_path(GET file FILENAME name)

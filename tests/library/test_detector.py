@@ -2,6 +2,7 @@
 
 import copy
 import csv
+import gc
 import itertools
 import multiprocessing
 import os
@@ -9,6 +10,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -44,6 +46,28 @@ class Tensor:
     def __init__(self, array, device=1):
         self.__dlpack__ = lambda **_: array.__dlpack__()
         self.__dlpack_device__ = lambda: (device, 0)
+
+
+def test_no_image_is_kept(image):
+    detector = facetrackd.Detector(CASCADE)
+    scans = [
+        detector.detect,
+        lambda each: detector.detect_batch([each]),
+        lambda each: facetrackd.Tracker(CASCADE).update(each, 0),
+        facetrackd.CascadeClassifier(CASCADE).detectMultiScale,
+    ]
+    # A cycle would hold a GPU's memory until some later collection.
+    gc.disable()
+    try:
+        for scan in scans:
+            for wrap in (np.asarray, Tensor):
+                array = image.copy()
+                reference = weakref.ref(array)
+                scan(wrap(array))
+                del array
+                assert reference() is None
+    finally:
+        gc.enable()
 
 
 def test_it_finds_what_the_command_finds(model, portrait, image):

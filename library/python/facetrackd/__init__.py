@@ -1,8 +1,6 @@
 """Face detection and tracking, on the CPU or a GPU."""
 
-from ._cascade import (
-    CascadeClassifier,
-)
+from ._cascade import CascadeClassifier
 from ._detector import Detector, Faces
 from ._models import pull_model
 from ._native import library as _library
@@ -10,6 +8,7 @@ from ._tracker import Box, Event, LineCount, Track, Tracker, Tracks, Zone, ZoneC
 
 __version__: str = _library.facetrackd_version().decode()
 
+# The public interface. Later releases only add to it.
 __all__ = [
     "Box",
     "CascadeClassifier",

@@ -4,7 +4,7 @@ import ctypes
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +12,17 @@ from numpy.typing import NDArray
 from . import _native
 from ._detector import Faces, find_faces
 from ._handle import Handle, options_of
-from ._images import pixels_of
-from ._native import AnyPath, library
+from ._images import Image, pixels_of
+from ._native import AnyPath, Backend, library
 
 # cv2 gives () in place of an empty array.
-Integers = NDArray[np.int32] | tuple[()]
-Reals = NDArray[np.float64] | tuple[()]
-Size = Sequence[int] | None
+Integers: TypeAlias = NDArray[np.int32] | tuple[()]
+Reals: TypeAlias = NDArray[np.float64] | tuple[()]
+Size: TypeAlias = Sequence[int] | None
+
+
+class UMat(Protocol):
+    def get(self) -> Any: ...
 
 
 def _sides(name: str, size: Size) -> tuple[int, int]:
@@ -46,7 +50,7 @@ class CascadeClassifier:
         self,
         filename: AnyPath | None = None,
         *,
-        backend: str = "auto",
+        backend: Backend = "auto",
         device: int | None = None,
         threads: int | None = None,
     ) -> None:
@@ -81,7 +85,7 @@ class CascadeClassifier:
 
     def detectMultiScale(
         self,
-        image: Any,
+        image: Image | UMat | None,
         scaleFactor: float | None = 1.1,
         minNeighbors: int | None = 3,
         flags: int | None = 0,
@@ -94,7 +98,7 @@ class CascadeClassifier:
 
     def detectMultiScale2(
         self,
-        image: Any,
+        image: Image | UMat | None,
         scaleFactor: float | None = 1.1,
         minNeighbors: int | None = 3,
         flags: int | None = 0,
@@ -109,7 +113,7 @@ class CascadeClassifier:
 
     def detectMultiScale3(
         self,
-        image: Any,
+        image: Image | UMat | None,
         scaleFactor: float | None = 1.1,
         minNeighbors: int | None = 3,
         flags: int | None = 0,

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._handle import Handle, options_of
-from ._images import batch_of, pixels_of
-from ._native import AnyPath, library
+from ._images import Image, batch_of, pixels_of
+from ._native import AnyPath, Backend, library
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ class Detector:
         self,
         model: AnyPath | None = None,
         *,
-        backend: str = "auto",
+        backend: Backend = "auto",
         device: int | None = None,
         threads: int | None = None,
         min_size: int | None = None,
@@ -99,11 +99,11 @@ class Detector:
         """Such as "cuda (NVIDIA T4)"."""
         return self._opened().backend
 
-    def detect(self, image: Any) -> Faces:
+    def detect(self, image: Image) -> Faces:
         pixels = pixels_of(image)
         return find_faces(library.facetrackd_detect, self._opened(), pixels.as_image(), 1)[0]
 
-    def detect_batch(self, images: Iterable[Any]) -> list[Faces]:
+    def detect_batch(self, images: Iterable[Image] | Image) -> list[Faces]:
         """Scans several at a time: images of any sizes, or those along an array's first axis."""
         _pixels, batch = batch_of(images)
         found, owners = find_faces(library.facetrackd_detect, self._opened(), batch, len(batch))

@@ -2,11 +2,11 @@
 
 import ctypes
 import math
-from collections.abc import Iterable
 from ctypes import POINTER, c_int32, c_int64, c_uint8, c_uint16, c_uint64, c_void_p
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _native
 
@@ -15,6 +15,13 @@ _HOST_DEVICES = {1, 3}  # ordinary and pinned memory
 _CUDA_DEVICES = {2, 13}  # a GPU's own and managed memory
 _UINT8 = (1, 8, 1)
 _LEGACY_DEFAULT_STREAM = 1  # also CUDA's handle for it
+
+
+class DLPackTensor(Protocol):
+    def __dlpack_device__(self) -> Any: ...
+
+
+Image: TypeAlias = NDArray[Any] | DLPackTensor
 
 
 class _Tensor(ctypes.Structure):
@@ -93,7 +100,7 @@ def _pixels_of_tensor(array: Any) -> Pixels:
     return Pixels(capsule, (tensor.data or 0) + tensor.byte_offset, shape, strides, is_cuda)
 
 
-def batch_of(images: Iterable[Any]) -> tuple[object, "ctypes.Array[_native.Image]"]:
+def batch_of(images: Any) -> tuple[object, "ctypes.Array[_native.Image]"]:
     """What keeps the pixels valid, and their descriptions."""
     if hasattr(images, "__dlpack__"):
         whole = pixels_of(images)

@@ -14,12 +14,13 @@ from ctypes import (
     c_void_p,
 )
 from pathlib import Path
-from typing import Any, SupportsIndex
+from typing import Any, Literal, SupportsIndex, TypeAlias
 
 DEFAULT = -1
 MAX_BATCH = 65536
 
-AnyPath = str | os.PathLike[str]
+AnyPath: TypeAlias = str | os.PathLike[str]
+Backend: TypeAlias = Literal["auto", "cuda", "opencl", "cpu", "reference"]
 
 
 class Options(ctypes.Structure):

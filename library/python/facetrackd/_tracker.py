@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._handle import Handle, options_of
-from ._images import pixels_of
-from ._native import AnyPath, library
+from ._images import Image, pixels_of
+from ._native import AnyPath, Backend, library
 
 
 class Box(NamedTuple):
@@ -91,7 +91,7 @@ class Tracker:
         *,
         zones: Mapping[str, ArrayLike | Zone] | None = None,
         lines: Mapping[str, ArrayLike] | None = None,
-        backend: str = "auto",
+        backend: Backend = "auto",
         device: int | None = None,
         threads: int | None = None,
         min_size: int | None = None,
@@ -154,7 +154,7 @@ class Tracker:
         """Such as "cuda (NVIDIA T4)"."""
         return self._handle.backend
 
-    def update(self, image: Any, time: float) -> Tracks:
+    def update(self, image: Image, time: float) -> Tracks:
         """Takes the next image. `time` is in seconds, and must increase."""
         pixels = pixels_of(image)
         function = library.facetrackd_tracker_update
