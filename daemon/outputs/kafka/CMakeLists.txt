@@ -1,2 +1,2 @@
 facetrackd_library(kafka COLD PUBLIC facetrackd::outputs
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::libcurl PkgConfig::rdkafka)
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::rdkafka)

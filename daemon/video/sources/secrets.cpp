@@ -1,11 +1,9 @@
 #include "daemon/video/sources/secrets.h"
 
-#include <curl/curl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
-#include <memory>
 #include <mutex>
 
 #include "base/text.h"
@@ -22,18 +20,6 @@ constexpr std::size_t kNowhere = std::string_view::npos;
 std::string_view password_of(std::string_view login) {
   const std::size_t colon = login.find(':');
   return colon == kNowhere ? std::string_view() : login.substr(colon + 1);
-}
-
-using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
-
-std::string percent_encode(const std::string& text) {
-  const CurlText encoded(curl_easy_escape(nullptr, text.c_str(), 0), curl_free);
-  return encoded ? encoded.get() : throw std::bad_alloc();
-}
-
-std::string percent_decode(const std::string& text) {
-  const CurlText decoded(curl_easy_unescape(nullptr, text.c_str(), 0, nullptr), curl_free);
-  return decoded ? decoded.get() : throw std::bad_alloc();
 }
 
 /// The values in a URL's tail, in order. Some cameras take `password=...` in the path, and some a

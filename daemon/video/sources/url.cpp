@@ -1,9 +1,28 @@
 #include "daemon/video/sources/url.h"
 
+#include <curl/curl.h>
+
+#include <memory>
+
 #include "base/text.h"
 #include "config/addresses.h"
 
 namespace facetrackd {
+namespace {
+
+using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
+
+}  // namespace
+
+std::string percent_encode(const std::string& text) {
+  const CurlText encoded(curl_easy_escape(nullptr, text.c_str(), 0), curl_free);
+  return encoded ? encoded.get() : throw std::bad_alloc();
+}
+
+std::string percent_decode(const std::string& text) {
+  const CurlText decoded(curl_easy_unescape(nullptr, text.c_str(), 0, nullptr), curl_free);
+  return decoded ? decoded.get() : throw std::bad_alloc();
+}
 
 UrlParts split_url(std::string_view url) {
   constexpr std::string_view kSeparator = "://";

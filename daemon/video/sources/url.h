@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace facetrackd {
@@ -10,6 +11,10 @@ struct UrlParts {
   std::string_view host;    ///< with its port
   std::string_view tail;    ///< path, query and fragment
 };
+
+/// Leaves only letters, digits and `-._~` as they are.
+std::string percent_encode(const std::string& text);
+std::string percent_decode(const std::string& text);
 
 /// Splits where FFmpeg does.
 UrlParts split_url(std::string_view url);
