@@ -99,7 +99,7 @@ constexpr Key<CameraTls> kTlsKeys[] = {
 };
 
 void read_tls(const Field& field, CameraDraft& camera) {
-  field.read(kTlsKeys, url_with_scheme(camera, {"rtsps", "https", "rtmps"}).tls);
+  read_tls_keys(field, url_with_scheme(camera, {"rtsps", "https", "rtmps"}).tls);
 }
 
 void read_source(const Field& field, CameraDraft& camera) {
@@ -309,6 +309,10 @@ constexpr Key<Draft> kTopKeys[] = {
 };
 
 }  // namespace
+
+void read_tls_keys(const Field& field, CameraTls& tls) {
+  field.read(kTlsKeys, tls);
+}
 
 void check_login(const Field& section, std::string_view url) {
   section.check_password();

@@ -38,6 +38,8 @@ void read_cluster(const Field& field, Settings& settings);
 void check_shared_camera(const Field& field, const CameraDraft& camera,
                          const ClusterSettings& cluster);
 
+void read_tls_keys(const Field& field, CameraTls& tls);
+
 /// Reports what is wrong with the keys of a login that stand beside this URL.
 void check_login(const Field& section, std::string_view url);
 

@@ -41,11 +41,20 @@ void read_restream_username(const Field& field, RestreamSettings& restream) {
   restream.server.username = field.text();
 }
 
+void read_restream_tls(const Field& field, RestreamSettings& restream) {
+  const std::string& url = restream.server.location;
+  if (!url.empty() && !url.starts_with("rtsps:") && !url.starts_with("rtmps:")) {
+    throw ConfigError("applies only to a URL with one of rtsps, rtmps");
+  }
+  read_tls_keys(field, restream.server.tls);
+}
+
 constexpr Key<RestreamSettings> kRestreamKeys[] = {
     {"url", read_restream_url},
     {"username", read_restream_username},
     {"password", [](auto& f, auto& to) { to.server.password = f.text_or_empty(); }},
     {"password_file", [](auto& f, auto& to) { to.server.password = f.secret_in_file(); }},
+    {"tls", read_restream_tls},
     {"max_width",
      [](auto& f, auto& to) { to.max_width = f.whole(kLeastRestreamWidth, kMaxImageSide); }},
 };

@@ -13,6 +13,7 @@ from delivery import start, wait_for_trouble
 from media import AS_A_CAMERA_SENDS_IT, FRAME_RATE, ffmpeg
 from program import configure, reload, run
 from relay import MEDIAMTX, Relay
+from scripted_cameras import self_signed
 from web import Web, jpegs
 
 pytestmark = pytest.mark.skipif(not MEDIAMTX, reason="scripts/test gets mediamtx with micromamba")
@@ -210,6 +211,26 @@ def test_it_follows_reloads_and_stays_connected_where_it_can(man, relay):
         assert "no restream while privacy.pictures is none" in daemon.log
 
 
+@pytest.mark.parametrize("protocol", ["rtsps", "rtmps"])
+def test_the_certificate_is_checked_only_if_asked(man, protocol):
+    def camera(name, tls):
+        restream = relay.settings(name, protocol) | {"tls": tls}
+        return man.looped() | {"detector": {"min_size": 999}, "restream": restream}
+
+    self_signed("relay")
+    self_signed("foreign")
+    refused = {"system": {"verify": True}, "other_authority": {"ca_file": "foreign.pem"}}
+    accepted = {"unchecked": {}, "checked": {"ca_file": "relay.pem"}}
+    with Relay(certificate="relay") as relay:
+        write({name: camera(name, tls) for name, tls in (refused | accepted).items()})
+        with start() as daemon:
+            for name in refused:
+                wait_for_trouble(daemon, f"restream-{name}", "certificate")
+            assert relay.read("checked", 10).shape == (10, 132, 180)
+            daemon.wait_until(lambda: relay.publishers().keys() == accepted.keys())
+            assert daemon.stop() == 0
+
+
 def test_it_ends_with_its_camera_and_comes_back_in_another_size(man, relay):
     streams = man.as_stream("small.ts"), man.as_stream("large.ts", "scale=360:264")
     with HttpCamera(*streams) as camera:
@@ -237,6 +258,7 @@ def test_it_ends_with_its_camera_and_comes_back_in_another_size(man, relay):
         ({"restream": {"url": f"rtmp://relay.example/{CANARY} live=1"}}, "has no spaces"),
         ({"restream": {"url": "rtsp://relay.example/" + 200 * CANARY}}, "limit of 1000"),
         ({"restream": {"url": "rtmp://relay.example/a", "username": "b"}}, "only to RTSP"),
+        ({"restream": {"url": "rtsp://relay.example/a", "tls": {}}}, "one of rtsps, rtmps"),
         ({"restream": {"url": "rtsp://relay.example/a", "password": CANARY}}, "username"),
         ({"restream": {"url": "rtsp://relay.example/a"}, "pace": False}, "needs a live camera"),
     ],

@@ -7,6 +7,7 @@
 
 #include "base/threads/cores.h"
 #include "daemon/video/sources/inputs/diagnosis.h"
+#include "daemon/video/sources/inputs/input.h"
 #include "daemon/video/sources/secrets.h"
 #include "daemon/video/sources/url.h"
 
@@ -37,9 +38,13 @@ std::string server_name(const SourceSettings& server) {
 RestreamConnection::RestreamConnection(const SourceSettings& server, Size size, int frame_rate,
                                        const std::stop_token& stop)
     : server_(server), deadline_({SourceKind::kUrl, server_name(server)}, stop, {}) {
+  std::string url = url_with_login(server);
+  if (const UrlParts parts = split_url(url); parts.scheme == "rtsps://" && server.tls.verify) {
+    deadline_.await_answer();
+    url = relay_.emplace(parts.host, server.tls, deadline_).plain_url(parts);
+  }
   AVFormatContext* output = nullptr;
-  check(avformat_alloc_output_context2(&output, nullptr, muxer_for(server.location),
-                                       url_with_login(server).c_str()),
+  check(avformat_alloc_output_context2(&output, nullptr, muxer_for(server.location), url.c_str()),
         {});
   output_.reset(output);
   add_stream(size, frame_rate);
@@ -74,8 +79,10 @@ void RestreamConnection::connect() {
   output_->interrupt_callback = deadline_.callback();
   deadline_.await_answer();
   if ((output_->oformat->flags & AVFMT_NOFILE) == 0) {
+    libav::Options options;
+    set_tls_options(server_.tls, options.address());
     check(avio_open2(&output_->pb, output_->url, AVIO_FLAG_WRITE, &output_->interrupt_callback,
-                     nullptr),
+                     options.address()),
           notes);
   }
   // Each muxer takes the options it knows.

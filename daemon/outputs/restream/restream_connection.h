@@ -7,6 +7,7 @@
 #include "config/settings.h"
 #include "daemon/video/encoded_stream.h"
 #include "daemon/video/sources/inputs/deadline.h"
+#include "daemon/video/sources/inputs/tls_relay.h"
 #include "daemon/video/sources/library_logs.h"
 
 namespace facetrackd {
@@ -38,6 +39,7 @@ class RestreamConnection {
 
   const SourceSettings& server_;
   Deadline deadline_;
+  std::optional<TlsRelay> relay_;
   OwnedOutput output_;
   std::unique_ptr<EncodedStream> stream_;
   std::optional<double> start_;

@@ -20,10 +20,11 @@ PASSWORD = f"{CANARY}#@+"
 
 
 class Relay(StoppedOnExit):
-    """Anyone may read, and publishing takes a login."""
+    """Anyone may read, and publishing takes a login. With a `certificate` it offers TLS too."""
 
-    def __init__(self):
-        self.ports = {protocol: free_port() for protocol in ("rtsp", "rtmp", "srt")}
+    def __init__(self, certificate=None):
+        protocols = ("rtsp", "rtsps", "rtmp", "rtmps", "srt")
+        self.ports = {protocol: free_port() for protocol in protocols}
         self._api = Web()
         users = [
             {"user": "sender", "pass": PASSWORD, "permissions": [{"action": "publish"}]},
@@ -40,6 +41,12 @@ class Relay(StoppedOnExit):
             "authInternalUsers": users,
             "paths": {"all_others": {}},
         }
+        for protocol in ("rtsp", "rtmp") if certificate else ():
+            settings |= {
+                f"{protocol}Encryption": "optional",
+                f"{protocol}ServerCert": f"{certificate}.pem",
+                f"{protocol}ServerKey": f"{certificate}.key",
+            }
         Path("relay.yml").write_text(json.dumps(settings))
         self.start()
 
@@ -58,12 +65,12 @@ class Relay(StoppedOnExit):
         self.process.wait()
 
     def settings(self, path, protocol="rtsp"):
-        address = f"127.0.0.1:{self.ports[protocol]}"
+        url = f"{protocol}://127.0.0.1:{self.ports[protocol]}"
         return {
-            "rtsp": {"url": f"rtsp://{address}/{path}", "username": "sender", "password": PASSWORD},
-            "rtmp": {"url": f"rtmp://{address}/{path}?user=sender&pass={quote(PASSWORD)}"},
-            "srt": {"url": f"srt://{address}?streamid=publish:{path}:plain:{CANARY}"},
-        }[protocol]
+            "rtsp": {"url": f"{url}/{path}", "username": "sender", "password": PASSWORD},
+            "rtmp": {"url": f"{url}/{path}?user=sender&pass={quote(PASSWORD)}"},
+            "srt": {"url": f"{url}?streamid=publish:{path}:plain:{CANARY}"},
+        }[protocol.removesuffix("s")]
 
     def publishers(self):
         """The id of the connection that feeds each path."""

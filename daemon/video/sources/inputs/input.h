@@ -47,4 +47,7 @@ int open_container(OwnedContainer& container, const std::string& url, const AVIn
 /// Whether the container is bare pictures, without timestamps.
 bool holds_pictures(const AVInputFormat& format);
 
+/// For FFmpeg's https and rtmps. Its rtsps needs a TlsRelay.
+void set_tls_options(const CameraTls& tls, AVDictionary** options);
+
 }  // namespace facetrackd

@@ -41,7 +41,7 @@ class RtspInput final : public Input {
     LoginLimiter::shared().log_in(settings, deadline, [&] {
       if (is_encrypted && (settings.tls.verify || std::getenv("http_proxy") != nullptr)) {
         relay_.emplace(parts.host, settings.tls, deadline);
-        url = fmt::format("rtsp://{}@127.0.0.1:{}{}", parts.login, relay_->port(), parts.tail);
+        url = relay_->plain_url(parts);
       }
       const Transport transport = is_encrypted ? Transport::kTcp : settings.transport;
       const int code = connect(url, transport);

@@ -93,10 +93,7 @@ class StreamInput final : public Input {
  private:
   void set_protocol_options(AVDictionary** options) const {
     av_dict_set(options, "http_proxy", "", 0);  // in place of the environment's
-    av_dict_set_int(options, "tls_verify", settings_.tls.verify ? 1 : 0, 0);
-    if (!settings_.tls.ca_file.empty()) {
-      av_dict_set(options, "ca_file", settings_.tls.ca_file.c_str(), 0);
-    }
+    set_tls_options(settings_.tls, options);
   }
 
   void connect() {
@@ -202,6 +199,13 @@ class StreamInput final : public Input {
 
 std::unique_ptr<Input> open_stream_input(const SourceSettings& settings, Deadline& deadline) {
   return std::make_unique<StreamInput>(settings, deadline);
+}
+
+void set_tls_options(const CameraTls& tls, AVDictionary** options) {
+  av_dict_set_int(options, "tls_verify", tls.verify ? 1 : 0, 0);
+  if (!tls.ca_file.empty()) {
+    av_dict_set(options, "ca_file", tls.ca_file.c_str(), 0);
+  }
 }
 
 }  // namespace facetrackd

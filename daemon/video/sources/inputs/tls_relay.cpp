@@ -15,21 +15,38 @@ namespace {
 
 constexpr int kRelayPollMilliseconds = 50;
 
-/// Returns false once the client has gone, and all that it sent has been passed on.
-bool pass_request(int client, CURL* camera) {
-  std::array<char, 4096> request{};
-  while (true) {
-    const ssize_t count = recv(client, request.data(), request.size(), MSG_DONTWAIT);
-    if (count <= 0) {
-      return count < 0 && errno == EAGAIN;
-    }
-    // Requests are so small that only a dead camera has no room for one.
-    std::size_t sent = 0;
-    if (curl_easy_send(camera, request.data(), count, &sent) != CURLE_OK ||
-        sent != static_cast<std::size_t>(count)) {
-      return false;
+/// What the client sends: requests, or a restream's video.
+class Upload {
+ public:
+  /// Returns false once the client has gone, and all that it sent has been passed on.
+  bool pass_on(int client, CURL* server) {
+    while (true) {
+      if (unsent_.empty()) {
+        const ssize_t count = recv(client, buffer_.data(), buffer_.size(), MSG_DONTWAIT);
+        if (count <= 0) {
+          return count < 0 && errno == EAGAIN;
+        }
+        unsent_ = std::span(buffer_).first(count);
+      }
+      std::size_t sent = 0;
+      if (const CURLcode code = curl_easy_send(server, unsent_.data(), unsent_.size(), &sent);
+          code != CURLE_OK) {
+        return code == CURLE_AGAIN;
+      }
+      unsent_ = unsent_.subspan(sent);
     }
   }
+
+  bool awaits_server() const { return !unsent_.empty(); }
+
+ private:
+  std::array<char, CURL_MAX_WRITE_SIZE> buffer_{};
+  std::span<char> unsent_;
+};
+
+pollfd poll_for(int socket, bool reads, bool writes) {
+  return {reads || writes ? socket : -1,
+          static_cast<short>((reads ? POLLIN : 0) | (writes ? POLLOUT : 0)), 0};
 }
 
 }  // namespace
@@ -51,6 +68,10 @@ TlsRelay::TlsRelay(std::string_view host, const CameraTls& tls, Deadline& deadli
   }
   port_ = ntohs(address.sin_port);
   thread_ = std::jthread([this](const std::stop_token& stop) { relay(stop); });
+}
+
+std::string TlsRelay::plain_url(const UrlParts& parts) const {
+  return fmt::format("rtsp://{}@127.0.0.1:{}{}", parts.login, port_, parts.tail);
 }
 
 void TlsRelay::connect(std::string_view host, const CameraTls& tls, Deadline& deadline) {
@@ -99,10 +120,11 @@ void TlsRelay::relay(const std::stop_token& stop) {
   listener_ = {};
   std::array<char, CURL_MAX_WRITE_SIZE> buffer{};
   std::span<char> unsent;
+  Upload upload;
   // The stop is looked at before the requests, so that a TEARDOWN just before it is passed on.
   for (bool is_last = false; !is_last;) {
     is_last = stop.stop_requested();
-    if (!pass_request(client.get(), camera_.get())) {
+    if (!upload.pass_on(client.get(), camera_.get())) {
       return;
     }
     if (unsent.empty()) {
@@ -114,9 +136,8 @@ void TlsRelay::relay(const std::stop_token& stop) {
       unsent = std::span(buffer).first(count);
     }
     const bool has_video = !unsent.empty();
-    std::array<pollfd, 2> wanted{
-        {{client.get(), static_cast<short>(has_video ? POLLIN | POLLOUT : POLLIN), 0},
-         {has_video ? -1 : camera_socket_, POLLIN, 0}}};
+    std::array wanted{poll_for(client.get(), !upload.awaits_server(), has_video),
+                      poll_for(camera_socket_, !has_video, upload.awaits_server())};
     poll(wanted.data(), wanted.size(), kRelayPollMilliseconds);
     if (has_video) {
       const ssize_t sent =

@@ -7,17 +7,20 @@
 #include "base/files/descriptor.h"
 #include "config/settings.h"
 #include "daemon/video/sources/inputs/deadline.h"
+#include "daemon/video/sources/url.h"
 
 namespace facetrackd {
 
-/// A TLS connection to an RTSP camera, offered as one plain connection on loopback. FFmpeg's own
-/// rtsps takes no options for TLS: it checks no certificate, and always obeys `http_proxy`.
+/// A TLS connection to an RTSP camera or server, offered as one plain connection on loopback.
+/// FFmpeg's own rtsps takes no options for TLS: it checks no certificate, and always obeys
+/// `http_proxy`.
 class TlsRelay {
  public:
   /// Connects to the camera. Throws SourceError.
   TlsRelay(std::string_view host, const CameraTls& tls, Deadline& deadline);
 
-  int port() const { return port_; }
+  /// What to open in place of the camera's URL.
+  std::string plain_url(const UrlParts& parts) const;
 
  private:
   void connect(std::string_view host, const CameraTls& tls, Deadline& deadline);
