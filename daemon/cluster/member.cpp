@@ -71,6 +71,7 @@ std::shared_ptr<const Share> Member::share() const {
 
 void Member::leave() try {
   thread_ = {};
+  view_->set_lease_end({});
   if (const std::optional<Lease>& lease = lease_.held()) {
     Leases(access_, cluster_, {}).release(*lease);
   }
@@ -96,6 +97,7 @@ void Member::work() {
     }
     if (!stop.stop_requested()) {
       publish(inputs(), failure.empty() ? watch_.trouble() : failure);
+      view_->set_lease_end(lease_.end());
     }
     sleep_unless_stopped(pause, stop);
   }

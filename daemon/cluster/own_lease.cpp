@@ -25,6 +25,7 @@ void OwnLease::renew(Leases& leases, PodFacts facts) {
   Lease lease = held_ ? *held_ : to_take_over(leases);
   lease.facts = std::move(facts);
   lease.facts.run = run_;
+  const Clock::time_point sent = Clock::now();
   if (std::optional<Lease> written = leases.write(lease)) {
     if (!held_ || Clock::now() - renewed_ > kLongestGap) {
       contact_since_ = Clock::now();
@@ -32,6 +33,7 @@ void OwnLease::renew(Leases& leases, PodFacts facts) {
     held_ = std::move(written);
     has_ever_held_ = true;
     renewed_ = Clock::now();
+    end_ = sent + kLeaseDuration;
   } else if (held_) {
     // It is still ours if only the answer to an earlier renewal went missing.
     held_ = leases.get(pod_);

@@ -19,6 +19,9 @@ class OwnLease {
   /// another one's are missing by that one's fault.
   Clock::duration time_in_contact() const;
 
+  /// Before this time no other pod removes it.
+  Clock::time_point end() const { return held_ ? end_ : Clock::time_point(); }
+
   /// Takes it or renews it with these facts and its own `run`, or finds it lost. Throws
   /// std::exception.
   void renew(Leases& leases, PodFacts facts);
@@ -31,6 +34,7 @@ class OwnLease {
   std::optional<Lease> held_;
   bool has_ever_held_ = false;
   Clock::time_point renewed_;
+  Clock::time_point end_;
   Clock::time_point contact_since_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <map>
 #include <memory>
@@ -55,10 +56,16 @@ class ClusterView {
   /// Never null. It is another object after each change.
   std::shared_ptr<const ClusterState> now() const;
 
+  /// If not, the others may have taken this pod for dead without its knowing, as when it was
+  /// frozen.
+  bool is_lease_fresh() const { return std::chrono::steady_clock::now() < lease_end_.load(); }
+
+  void set_lease_end(std::chrono::steady_clock::time_point end) { lease_end_ = end; }
   void set_membership(ClusterMembership membership);
   void set_cameras(std::vector<CameraSettings> cameras);
 
  private:
+  std::atomic<std::chrono::steady_clock::time_point> lease_end_;
   mutable std::mutex mutex_;
   std::shared_ptr<const ClusterState> state_ = std::make_shared<ClusterState>();
 };

@@ -17,5 +17,5 @@ set_tests_properties(end_to_end.test_soak end_to_end.test_camera_faults end_to_e
 # ctest hides the output of a test that passes, so a skip has to be the whole entry's result.
 set_tests_properties(end_to_end.test_crowds end_to_end.test_network end_to_end.test_opencl
   end_to_end.test_restream end_to_end.test_with_gpu end_to_end.test_without_gpu
-  end_to_end.test_cluster_pods
+  end_to_end.test_cluster_mqtt end_to_end.test_cluster_pods
   PROPERTIES SKIP_REGULAR_EXPRESSION "=+ [0-9]+ skipped in")

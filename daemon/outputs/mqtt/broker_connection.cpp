@@ -20,22 +20,30 @@ constexpr auto kRetainedScanTime = 5s;
 }  // namespace
 
 BrokerConnection::BrokerConnection(const MqttSettings& settings, const MqttTopics& topics,
-                                   const RunningCameras& running, const CameraEditor& edit_camera,
-                                   MqttEvents& events, MqttScope scope, const std::stop_token& stop)
+                                   const RunningCameras& running, const ClusterView* cluster,
+                                   const CameraEditor& edit_camera, MqttEvents& events,
+                                   MqttScope scope, const std::stop_token& stop)
     : settings_(settings),
       topics_(topics),
       running_(running),
       edit_camera_(edit_camera),
       events_(events),
       scope_(scope),
-      session_(settings, {topics.id(), topics.available()}, stop) {}
+      session_(settings, {topics.client_id(), topics.available()}, stop) {
+  if (cluster != nullptr) {
+    pod_.emplace(topics, *cluster, session_, scope == MqttScope::kAll);
+  }
+}
 
 void BrokerConnection::publish_online() {
   if (scope_ == MqttScope::kEvents) {
     return;
   }
-  for (const std::string& pattern : topics_.patterns()) {
-    session_.subscribe(pattern);
+  if (!pod_) {
+    is_scanning_retained_ = true;
+    for (const std::string& pattern : topics_.patterns()) {
+      session_.subscribe(pattern);
+    }
   }
   if (announces()) {
     session_.subscribe(topics_.home_assistant_status());
@@ -44,7 +52,12 @@ void BrokerConnection::publish_online() {
     session_.subscribe(topics_.switch_command("+"));
   }
   publish_states();
-  online_message_ = retain(topics_.available(), "online");
+  online_message_ = publish_availability();
+}
+
+int BrokerConnection::publish_availability() {
+  published_availability_ = availability();
+  return retain(topics_.available(), published_availability_);
 }
 
 void BrokerConnection::publish_snapshot(const std::string& camera, std::string_view jpeg) {
@@ -58,6 +71,9 @@ void BrokerConnection::exchange_messages() {
   if (now >= next_states_ && !session_.is_congested()) {
     next_states_ = now + kStateInterval;
     publish_states();
+    if (scope_ != MqttScope::kEvents && published_availability_ != availability()) {
+      publish_availability();
+    }
   }
   if (now >= next_retry_ && unanswered_.empty()) {
     next_retry_ = now + kRetryInterval;
@@ -86,10 +102,14 @@ std::string BrokerConnection::trouble() const {
 }
 
 void BrokerConnection::publish_offline() {
-  if (scope_ != MqttScope::kEvents) {
-    publish_states();
-    retain(topics_.available(), "offline");
+  if (scope_ == MqttScope::kEvents) {
+    return;
   }
+  // A pod that stops has handed its cameras over.
+  if (!pod_) {
+    publish_states();
+  }
+  retain(topics_.available(), "offline");
 }
 
 void BrokerConnection::disconnect() {
@@ -111,15 +131,23 @@ int BrokerConnection::retain(const std::string& topic, std::string_view payload)
 void BrokerConnection::retry_refused() {
   Retained current = announcements_;
   current.insert(states_.begin(), states_.end());
-  current[topics_.available()] = "online";
+  current[topics_.available()] = availability();
   // Changes of state get no answer, and may have been refused along with the events.
   if (std::exchange(recoveries_seen_, events_.recoveries()) != events_.recoveries()) {
     for (const auto& [topic, payload] : states_) {
-      session_.publish(topic, payload, true);
+      if (may_write(topics_.camera_of(topic))) {
+        session_.publish(topic, payload, true);
+      }
     }
   }
+  std::erase_if(refused_, [&](const auto& refused) {
+    const std::string_view camera = topics_.camera_of(refused.first);
+    return pod_ && !camera.empty() && !pod_->follows(camera);
+  });
   for (const auto& [topic, reason] : refused_) {
-    retain(topic, current[topic]);
+    if (topic == topics_.available() || may_write(topics_.camera_of(topic))) {
+      retain(topic, current[topic]);
+    }
   }
 }
 
@@ -135,6 +163,9 @@ void BrokerConnection::receive() {
 
 void BrokerConnection::handle_answer(const MqttSession::Answer& answer) {
   events_.handle(answer);
+  if (pod_ && pod_->handle(answer)) {
+    next_states_ = {};
+  }
   if (const auto sent = unanswered_.extract(answer.message); sent && answer.refuses()) {
     refused_[sent.mapped()] = answer.text();
   } else if (sent) {
@@ -155,7 +186,9 @@ void BrokerConnection::handle_message(const MqttSession::Incoming& message) {
     events_.note_home_assistant(has_just_subscribed);
     if (has_just_subscribed) {
       for (const auto& [announced, announcement] : announcements_) {
-        retain(announced, announcement);
+        if (may_write(topics_.camera_of(announced))) {
+          retain(announced, announcement);
+        }
       }
     }
   } else if (const std::string camera = topics_.camera_switched_by(topic); !camera.empty()) {
@@ -163,6 +196,8 @@ void BrokerConnection::handle_message(const MqttSession::Incoming& message) {
     if (!was_retained && !payload.empty() && settings_.filter.lets_through(camera)) {
       switch_camera(camera, payload);
     }
+  } else if (pod_) {
+    note_in_cluster(topic, payload);
   } else if (was_retained && scope_ == MqttScope::kAll && topics_.is_our_announcement(topic)) {
     const auto current = announcements_.find(topic);
     if (current == announcements_.end()) {
@@ -172,6 +207,19 @@ void BrokerConnection::handle_message(const MqttSession::Incoming& message) {
     }
   } else if (was_retained && topics_.is_our_state(topic) && !states_.contains(topic)) {
     retain(topic, "");
+  }
+}
+
+void BrokerConnection::note_in_cluster(const std::string& topic, const std::string& payload) {
+  const std::string camera(topics_.camera_of(topic));
+  if (is_name(camera) && topic == topics_.owner(camera)) {
+    pod_->note_owner(camera, payload);
+  }
+  Retained& at_broker = topics_.is_our_announcement(topic) ? announcements_ : states_;
+  if (payload.empty()) {
+    at_broker.erase(topic);
+  } else if (pod_->follows(camera)) {
+    at_broker[topic] = payload;
   }
 }
 
@@ -202,30 +250,40 @@ void BrokerConnection::publish_states() {
     return;
   }
   CameraList cameras = running_.all();
+  if (pod_) {
+    pod_->update(cameras);
+  }
   std::erase_if(cameras, [&](const auto& camera) {
     return !settings_.filter.lets_through(camera->settings.name);
   });
   if (announces() && cameras != cameras_) {
     cameras_ = cameras;
-    replace(announcements_, topics_.announcements(cameras), true);
+    wanted_announcements_ = topics_.announcements(cameras);
   }
+  replace(announcements_, wanted_announcements_, true);
   replace(states_, topics_.states(cameras), false);
 }
 
-void BrokerConnection::replace(Retained& published, Retained next, bool are_announcements) {
-  for (const auto& [topic, payload] : published) {
-    if (!next.contains(topic)) {
-      retain(topic, "");
+void BrokerConnection::replace(Retained& published, const Retained& next, bool are_announcements) {
+  for (auto one = published.begin(); one != published.end();) {
+    const std::string_view camera = topics_.camera_of(one->first);
+    const bool is_gone = !next.contains(one->first) && may_write(camera);
+    if (is_gone) {
+      retain(one->first, "");
     }
+    one = is_gone || (pod_ && !pod_->follows(camera)) ? published.erase(one) : std::next(one);
   }
   for (const auto& [topic, payload] : next) {
-    if (const std::string& earlier = published[topic]; earlier != payload && are_announcements) {
+    if (!may_write(topics_.camera_of(topic)) || published[topic] == payload) {
+      continue;
+    }
+    const std::string earlier = std::exchange(published[topic], payload);
+    if (are_announcements) {
       announce(topic, earlier, payload);
-    } else if (earlier != payload) {
+    } else {
       session_.publish(topic, payload, true);
     }
   }
-  published = std::move(next);
 }
 
 }  // namespace facetrackd

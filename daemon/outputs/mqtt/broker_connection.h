@@ -1,6 +1,7 @@
 #pragma once
 
 #include "daemon/outputs/mqtt/mqtt_events.h"
+#include "daemon/outputs/mqtt/pod_cameras.h"
 
 namespace facetrackd {
 
@@ -11,10 +12,11 @@ enum class MqttScope { kAll, kWithoutDiscovery, kEvents };
 /// Every call throws as MqttSession's do.
 class BrokerConnection {
  public:
-  /// All that it is given must outlive it.
+  /// All that it is given must outlive it. `cluster` is null on a single host.
   BrokerConnection(const MqttSettings& settings, const MqttTopics& topics,
-                   const RunningCameras& running, const CameraEditor& edit_camera,
-                   MqttEvents& events, MqttScope scope, const std::stop_token& stop);
+                   const RunningCameras& running, const ClusterView* cluster,
+                   const CameraEditor& edit_camera, MqttEvents& events, MqttScope scope,
+                   const std::stop_token& stop);
 
   bool has_reason_codes() const { return session_.has_reason_codes(); }
   bool is_congested() const { return session_.is_congested(); }
@@ -23,6 +25,8 @@ class BrokerConnection {
   /// Whether the broker has answered all that is published at the start.
   bool is_established() const { return !online_message_; }
 
+  /// A pod may not, while another could be the camera's owner.
+  bool may_write(std::string_view camera) const { return !pod_ || pod_->may_write(camera); }
   void publish_snapshot(const std::string& camera, std::string_view jpeg);
 
   /// Call it in a loop; it waits a little for the broker.
@@ -39,15 +43,21 @@ class BrokerConnection {
   using Clock = std::chrono::steady_clock;
 
   bool announces() const { return settings_.announces && scope_ == MqttScope::kAll; }
+  /// A pod that is no member has no cameras, though old announcements may name it.
+  std::string_view availability() const {
+    return !pod_ || pod_->has_joined() ? "online" : "offline";
+  }
+  int publish_availability();
   int retain(const std::string& topic, std::string_view payload);
   void retry_refused();
   void receive();
   void handle_answer(const MqttSession::Answer& answer);
   void handle_message(const MqttSession::Incoming& message);
+  void note_in_cluster(const std::string& topic, const std::string& payload);
   void switch_camera(const std::string& camera, const std::string& payload);
   void announce(const std::string& topic, const std::string& earlier, const std::string& next);
   void publish_states();
-  void replace(Retained& published, Retained next, bool are_announcements);
+  void replace(Retained& published, const Retained& next, bool are_announcements);
 
   const MqttSettings& settings_;
   const MqttTopics& topics_;
@@ -56,11 +66,15 @@ class BrokerConnection {
   MqttEvents& events_;
   const MqttScope scope_;
   MqttSession session_;
+  std::optional<PodCameras> pod_;  ///< only in a cluster
   std::optional<int> online_message_;
+  std::string_view published_availability_;
   const Clock::time_point started_ = Clock::now();
-  bool is_scanning_retained_ = true;
+  bool is_scanning_retained_ = false;
   Clock::time_point next_states_;
-  CameraList cameras_;  ///< that were announced
+  CameraList cameras_;  ///< that are to be announced
+  Retained wanted_announcements_;
+  // What the broker has: as we last published it, or in a cluster as we last heard it.
   Retained announcements_;
   Retained states_;
   std::map<int, std::string> unanswered_;       ///< the topics of retained messages

@@ -67,7 +67,9 @@ void check_mqtt_login(const Field& field, const MqttSettings& mqtt) {
 
 void read_mqtt(const Field& field, OutputsDraft& draft) {
   Filtered<MqttSettings> mqtt(draft);
-  mqtt.instance = draft.daemon.instance;
+  const std::optional<ClusterSettings>& cluster = draft.daemon.cluster;
+  mqtt.instance = cluster ? cluster->name : draft.daemon.instance;
+  mqtt.pod = cluster ? cluster->pod : "";
   mqtt.prefix = "facetrackd/" + as_topic_level(mqtt.instance);
   field.read(kMqttKeys, mqtt);
   if (mqtt.port == 0) {

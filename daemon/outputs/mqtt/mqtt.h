@@ -7,7 +7,8 @@
 namespace facetrackd {
 
 struct MqttSettings {
-  std::string instance;
+  std::string instance;  ///< in a cluster its name, which is the same for all its pods
+  std::string pod;       ///< empty on a single host
   std::string host = "127.0.0.1";
   int port = 0;
   std::string prefix;

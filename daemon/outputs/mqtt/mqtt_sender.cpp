@@ -62,6 +62,7 @@ class MqttSender final : public Sender {
         broker_(host_and_port(settings.host, settings.port)),
         topics_(settings),
         cameras_(context.cameras),
+        cluster_(context.cluster),
         privacy_(context.privacy),
         edit_camera_(context.edit_camera) {}
 
@@ -86,8 +87,8 @@ class MqttSender final : public Sender {
     for (bool follows_outage = false; !stop.stop_requested();) {
       std::optional<Clock::time_point> connected;
       try {
-        BrokerConnection connection(settings_, topics_, *cameras_, edit_camera_, events,
-                                    chooser.scope(), stop);
+        BrokerConnection connection(settings_, topics_, *cameras_, cluster_.get(), edit_camera_,
+                                    events, chooser.scope(), stop);
         connected = Clock::now();
         events.start_connection(std::exchange(follows_outage, false),
                                 chooser.scope() == MqttScope::kEvents);
@@ -172,8 +173,14 @@ class MqttSender final : public Sender {
       return;
     }
     for (const auto& [camera, snapshot] : take_snapshots()) {
-      if (Clock::now() - snapshot.taken < kFreshSnapshot &&
-          privacy_->may_send_shot(camera, snapshot.shot->id)) {
+      if (Clock::now() - snapshot.taken >= kFreshSnapshot) {
+        continue;
+      }
+      if (!connection.may_write(camera)) {
+        // It may be a camera that has only just come to this pod.
+        const std::scoped_lock lock(mutex_);
+        snapshots_.try_emplace(camera, snapshot);
+      } else if (privacy_->may_send_shot(camera, snapshot.shot->id)) {
         connection.publish_snapshot(camera, snapshot.shot->jpeg);
       }
     }
@@ -183,6 +190,7 @@ class MqttSender final : public Sender {
   const std::string broker_;
   const MqttTopics topics_;
   const std::shared_ptr<const RunningCameras> cameras_;
+  const std::shared_ptr<const ClusterView> cluster_;
   const std::shared_ptr<const PrivacyPolicy> privacy_;
   const CameraEditor edit_camera_;
   std::mutex mutex_;

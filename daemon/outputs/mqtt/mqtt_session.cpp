@@ -114,6 +114,9 @@ void MqttSession::set_callbacks() {
       client, [](mosquitto*, void* self, int message, int reason, const mosquitto_property*) {
         session_at(self).received_.answers.push_back({message, reason});
       });
+  mosquitto_unsubscribe_callback_set(client, [](mosquitto*, void* self, int message) {
+    session_at(self).received_.answers.push_back({message});
+  });
   mosquitto_message_callback_set(client, [](mosquitto*, void* self, const mosquitto_message* got) {
     const auto* payload = static_cast<const char*>(got->payload);
     session_at(self).received_.messages.push_back(
@@ -187,8 +190,10 @@ void MqttSession::subscribe(const std::string& pattern) {
   check(mosquitto_subscribe(client_.get(), nullptr, pattern.c_str(), 0));
 }
 
-void MqttSession::unsubscribe(const std::string& pattern) {
-  check(mosquitto_unsubscribe(client_.get(), nullptr, pattern.c_str()));
+int MqttSession::unsubscribe(const std::string& pattern) {
+  int number = 0;
+  check(mosquitto_unsubscribe(client_.get(), &number, pattern.c_str()));
+  return number;
 }
 
 bool MqttSession::is_congested() const {

@@ -60,7 +60,8 @@ class MqttSession {
   /// At QoS 0. Returns false if it is larger than the broker allows.
   bool publish(const std::string& topic, std::string_view payload, bool retains);
   void subscribe(const std::string& pattern);
-  void unsubscribe(const std::string& pattern);
+  /// Returns the number by which it will be answered.
+  int unsubscribe(const std::string& pattern);
 
   /// Whether the broker has yet to take what was published.
   bool is_congested() const;

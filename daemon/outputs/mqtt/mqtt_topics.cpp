@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "base/digest.h"
@@ -13,6 +12,10 @@ namespace facetrackd {
 namespace {
 
 constexpr std::size_t kIdDigits = 12;
+
+std::string id_for(const std::string& prefix) {
+  return "facetrackd" + sha256_hex(prefix).substr(0, kIdDigits);
+}
 
 std::string zone_leaf(const std::string& zone) {
   return fmt::format("zones/{}/count", zone);
@@ -26,15 +29,29 @@ std::string line_leaf(const std::string& line, std::string_view direction) {
 
 MqttTopics::MqttTopics(MqttSettings settings)
     : settings_(std::move(settings)),
-      id_("facetrackd" + sha256_hex(settings_.prefix).substr(0, kIdDigits)) {}
+      own_prefix_(settings_.prefix + (settings_.pod.empty() ? "" : "/pods/" + settings_.pod)),
+      id_(id_for(settings_.prefix)),
+      client_id_(id_for(own_prefix_)),
+      states_start_(settings_.prefix + "/cameras/"),
+      announcements_start_(fmt::format("{}/device/{}_", settings_.discovery_prefix, id_)) {}
 
 std::string MqttTopics::of_camera(std::string_view camera, std::string_view leaf) const {
-  return fmt::format("{}/cameras/{}/{}", settings_.prefix, camera, leaf);
+  return fmt::format("{}{}/{}", states_start_, camera, leaf);
+}
+
+std::string MqttTopics::announcement_topic(std::string_view camera) const {
+  return fmt::format("{}{}/config", announcements_start_, camera);
+}
+
+std::string_view MqttTopics::camera_of(std::string_view topic) const {
+  if (is_our_announcement(topic)) {
+    return leading_word(topic.substr(announcements_start_.size()));
+  }
+  return is_our_state(topic) ? leading_word(topic.substr(states_start_.size())) : "";
 }
 
 std::string MqttTopics::camera_switched_by(std::string_view topic) const {
-  const std::size_t start = of_camera("", "").size() - 1;
-  const std::string_view name = leading_word(topic.substr(std::min(start, topic.size())));
+  const std::string_view name = camera_of(topic);
   return settings_.has_switches && is_name(name) && topic == switch_command(name)
              ? std::string(name)
              : "";
@@ -48,6 +65,9 @@ Retained MqttTopics::states(const CameraList& cameras) const {
     const bool is_online = camera->monitor->health().state == CameraState::kOnline;
     states[of_camera(name, "status")] = is_online ? "online" : "offline";
     states[of_camera(name, "count")] = std::to_string(counts.present);
+    if (!settings_.pod.empty()) {
+      states[owner(name)] = settings_.pod;
+    }
     if (settings_.has_switches) {
       states[of_camera(name, "enabled")] = camera->settings.enabled ? "ON" : "OFF";
     }
@@ -65,9 +85,7 @@ Retained MqttTopics::states(const CameraList& cameras) const {
 Retained MqttTopics::announcements(const CameraList& cameras) const {
   Retained announcements;
   for (const auto& camera : cameras) {
-    const std::string topic = fmt::format("{}/device/{}_{}/config", settings_.discovery_prefix, id_,
-                                          camera->settings.name);
-    announcements[topic] = announcement_for(camera->settings);
+    announcements[announcement_topic(camera->settings.name)] = announcement_for(camera->settings);
   }
   return announcements;
 }
@@ -132,21 +150,33 @@ std::string MqttTopics::announcement_for(const CameraSettings& camera) const {
        {"components", components}});
 }
 
+std::vector<std::string> MqttTopics::state_patterns(std::string_view camera) const {
+  return {of_camera(camera, "status"), of_camera(camera, "count"), of_camera(camera, "enabled"),
+          of_camera(camera, zone_leaf("+")), of_camera(camera, line_leaf("+", "+"))};
+}
+
 std::vector<std::string> MqttTopics::patterns() const {
-  return {of_camera("+", "status"),
-          of_camera("+", "count"),
-          of_camera("+", "enabled"),
-          of_camera("+", zone_leaf("+")),
-          of_camera("+", line_leaf("+", "+")),
-          settings_.discovery_prefix + "/device/+/config"};
+  std::vector<std::string> patterns = state_patterns("+");
+  patterns.push_back(settings_.discovery_prefix + "/device/+/config");
+  return patterns;
+}
+
+std::vector<std::string> MqttTopics::patterns_of(std::string_view camera,
+                                                 bool with_discovery) const {
+  std::vector<std::string> patterns = state_patterns(camera);
+  patterns.push_back(owner(camera));
+  if (with_discovery) {
+    patterns.push_back(announcement_topic(camera));
+  }
+  return patterns;
 }
 
 bool MqttTopics::is_our_state(std::string_view topic) const {
-  return topic.starts_with(settings_.prefix + "/cameras/");
+  return topic.starts_with(states_start_);
 }
 
 bool MqttTopics::is_our_announcement(std::string_view topic) const {
-  return topic.starts_with(fmt::format("{}/device/{}_", settings_.discovery_prefix, id_));
+  return topic.starts_with(announcements_start_);
 }
 
 std::optional<std::string> with_removals(const std::string& earlier, const std::string& next) {

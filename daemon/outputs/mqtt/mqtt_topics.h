@@ -19,10 +19,12 @@ class MqttTopics {
  public:
   explicit MqttTopics(MqttSettings settings);
 
-  /// It follows from the prefix, and so names this daemon to the broker and to Home Assistant.
-  const std::string& id() const { return id_; }
+  const std::string& client_id() const { return client_id_; }
 
-  std::string available() const { return settings_.prefix + "/available"; }
+  /// This daemon's, or this pod's.
+  std::string available() const { return own_prefix_ + "/available"; }
+  /// Only in a cluster.
+  std::string owner(std::string_view camera) const { return of_camera(camera, "owner"); }
   std::string of_camera(std::string_view camera, std::string_view leaf) const;
   std::string switch_command(std::string_view camera) const {
     return of_camera(camera, "enabled/set");
@@ -41,14 +43,24 @@ class MqttTopics {
 
   /// They match every state, and every announcement, that this daemon may ever have retained.
   std::vector<std::string> patterns() const;
+  /// Likewise for one camera of a cluster.
+  std::vector<std::string> patterns_of(std::string_view camera, bool with_discovery) const;
+  /// Empty unless the topic is one of our states or announcements.
+  std::string_view camera_of(std::string_view topic) const;
   bool is_our_state(std::string_view topic) const;
   bool is_our_announcement(std::string_view topic) const;
 
  private:
+  std::vector<std::string> state_patterns(std::string_view camera) const;
+  std::string announcement_topic(std::string_view camera) const;
   std::string announcement_for(const CameraSettings& camera) const;
 
   MqttSettings settings_;
-  std::string id_;
+  std::string own_prefix_;  ///< of what a pod does not share with the others
+  std::string id_;          ///< for Home Assistant; it follows from the prefix
+  std::string client_id_;
+  std::string states_start_;
+  std::string announcements_start_;
 };
 
 /// Home Assistant drops an entity only if it is told to. Returns the announcement that does so, to

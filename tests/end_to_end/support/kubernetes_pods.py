@@ -31,11 +31,13 @@ def create_cluster_objects(namespace):
 class Pod:
     """Its folder, named as it is, and its HTTP port outlive each run of its `daemon`."""
 
-    def __init__(self, name, namespace):
+    def __init__(self, name, namespace, api_port=None):
         self.name, self.folder, self.web = name, Path(name), Web()
         self.config = self.folder / "shop.yaml"
         self.daemon = None
         self._environment = os.environ | namespace.plane.environment()
+        if api_port:
+            self._environment["KUBERNETES_SERVICE_PORT"] = str(api_port)
         (self.folder / "account").mkdir(parents=True)
         for file, text in namespace.account_files(namespace.new_token(CLUSTER)).items():
             (self.folder / "account" / file).write_text(text)
@@ -81,8 +83,9 @@ class Pods(StoppedOnExit):
     def __getitem__(self, index):
         return self._pods[index]
 
-    def add(self):
-        pod = Pod(f"{CLUSTER}-{len(self._pods)}", self.namespace)
+    def add(self, api_port=None):
+        """`api_port` is that of a relay to the API server."""
+        pod = Pod(f"{CLUSTER}-{len(self._pods)}", self.namespace, api_port)
         pod.configure(self._settings)
         pod.start()
         self._pods.append(pod)
