@@ -14,7 +14,7 @@ constexpr int kFormatVersion = 1;
 }  // namespace
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Holding, run, cameras, leaving, leaving_since)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OwnerTable, revision, is_even, pods, former)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OwnerTable, revision, is_even, capacity, pods, former)
 
 std::string table_text(const OwnerTable& table) {
   nlohmann::json json = table;

@@ -27,7 +27,9 @@ struct Holding {
 /// Who owns which camera.
 struct OwnerTable {
   Serial revision = 0;
-  bool is_even = true;  ///< false from a pod's joining until moves to it are planned
+  /// False from a pod's joining, or a rise in capacity, until moves are planned for that.
+  bool is_even = true;
+  std::int64_t capacity = 0;  ///< of all pods, in hundredths
   std::map<std::string, Holding> pods;
   std::map<std::string, std::int64_t> former;  ///< when each pod left, in Unix time
 

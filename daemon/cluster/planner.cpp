@@ -44,11 +44,17 @@ void follow_members(OwnerTable& table, const Pods& pods, std::int64_t unix_time)
     }
     return pod == pods.end() || pod->second.run != entry.second.run;
   });
+  Load capacity = 0;
   for (const auto& [name, facts] : pods) {
+    capacity += facts.capacity;
     if (table.pods.try_emplace(name, Holding{.run = facts.run}).second) {
       table.is_even = false;
       table.former.erase(name);
     }
+  }
+  // Pods learn of a higher capacity one by one, and the first takes all that had no room.
+  if (std::exchange(table.capacity, capacity) < capacity) {
+    table.is_even = false;
   }
   while (table.former.size() > kMostFormerPods) {
     table.former.erase(

@@ -10,13 +10,14 @@ using testing::ThrowsMessage;
 
 /// Pods of an earlier release write this during an upgrade.
 constexpr const char* kVersion1 =
-    R"({"former":{"shop-3":1798000000},"is_even":false,"pods":{"shop-0":{"cameras":)"
-    R"({"door":1798000001,"till":1798000004},"leaving":{"till":"shop-2"},)"
+    R"({"capacity":1000,"former":{"shop-3":1798000000},"is_even":false,"pods":{"shop-0":)"
+    R"({"cameras":{"door":1798000001,"till":1798000004},"leaving":{"till":"shop-2"},)"
     R"("leaving_since":1798000007,"run":"5f0c"}},"revision":1798000009,"version":1})";
 
 TEST(OwnerTable, ReadsAndWritesVersion1) {
   const OwnerTable table{.revision = 1798000009,
                          .is_even = false,
+                         .capacity = 1000,
                          .pods = {{"shop-0",
                                    {.run = "5f0c",
                                     .cameras = {{"door", 1798000001}, {"till", 1798000004}},

@@ -163,6 +163,19 @@ TEST_F(Planning, WhatFitsNowhereHasNoOwnerUntilThereIsRoom) {
   EXPECT_THAT(weights(), ElementsAre(2, 6));
 }
 
+TEST_F(Planning, EvensOutWhenPodsRaiseTheirCapacityOneByOne) {
+  for (const char* pod : {"a", "b", "c"}) {
+    join(pod, 3);
+  }
+  add_cameras(12);
+  for (auto& [pod, facts] : pods) {
+    settle();
+    facts.capacity = load_of(10);
+  }
+  settle();
+  EXPECT_THAT(weights(), ElementsAre(4, 4, 4));
+}
+
 TEST_F(Planning, NoPodGetsMoreCamerasThanADaemonTakes) {
   join("a");
   add_cameras(kMaxCameras + 3, 0.01);
