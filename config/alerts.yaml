@@ -43,3 +43,22 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations: {summary: "The configuration has a mistake, and the next start will fail"}
+
+  # Every pod reports the whole cluster, so these take one value for each namespace and Service.
+  - name: facetrackd-cluster
+    rules:
+      - alert: FacetrackdCamerasUnowned
+        expr: max by (namespace, service) (facetrackd_cluster_cameras_unowned and facetrackd_cluster_connected == 1) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations: {summary: "{{ $value }} cameras have no pod, and are not watched"}
+      - alert: FacetrackdNoSparePod
+        expr: max by (namespace, service) (facetrackd_cluster_weight + facetrackd_pod_capacity - facetrackd_cluster_capacity) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations: {summary: "If a pod dies, the others cannot take all its cameras; add one"}
+      - alert: FacetrackdPodCutOff
+        expr: facetrackd_cluster_connected == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.instance }} cannot reach the API server, so its cameras cannot move, or may run twice"}

@@ -112,7 +112,8 @@ def test_promtool_accepts_the_metrics_and_the_rules_name_only_these(web, man):
     assert values['facetrackd_frame_latency_seconds_bucket{camera="door",le="+Inf"}'] == frames
 
     def names_in(path):
-        return set(re.findall(r"facetrackd_[a-z_]+", (ROOT / path).read_text()))
+        # test_chart.py checks those that only a cluster has.
+        return set(re.findall(r"facetrackd_(?!cluster_|pod_)[a-z_]+", (ROOT / path).read_text()))
 
     names = {line.split()[2] for line in lines if line.startswith("# TYPE")}
     assert names_in("config/alerts.yaml") <= names == names_in("docs/http.md")
