@@ -14,8 +14,12 @@ endforeach()
 set_tests_properties(end_to_end.test_soak end_to_end.test_camera_faults end_to_end.test_page
   end_to_end.test_page_setup PROPERTIES PROCESSORS 2)
 
+# It waits for most of its four minutes, so it starts first and runs beside the others.
+set_tests_properties(end_to_end.test_cluster_failures PROPERTIES TIMEOUT 600 COST 1000)
+
 # ctest hides the output of a test that passes, so a skip has to be the whole entry's result.
 set_tests_properties(end_to_end.test_crowds end_to_end.test_network end_to_end.test_opencl
   end_to_end.test_restream end_to_end.test_with_gpu end_to_end.test_without_gpu
+  end_to_end.test_chart end_to_end.test_cluster_failures
   end_to_end.test_cluster_mqtt end_to_end.test_cluster_pods
   PROPERTIES SKIP_REGULAR_EXPRESSION "=+ [0-9]+ skipped in")

@@ -5,12 +5,14 @@ import json
 import os
 import secrets
 import shutil
+import signal
 import ssl
 import subprocess
 from pathlib import Path
 
 import pytest
 
+from events import written_events
 from program import PATIENCE, ROOT, wait_until
 from receivers import StoppedOnExit
 from web import free_port
@@ -42,7 +44,7 @@ def path_of(namespace, resource, name=""):
 class ControlPlane(StoppedOnExit):
     """It takes seconds to start, so tests share one and each makes a `Namespace` in it."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, is_audited=False):
         self._folder = folder = Path(folder).resolve()
         self.port, self._etcd_port, self._peer_port = free_port(), free_port(), free_port()
         self.ca_file = folder / "apiserver.crt"
@@ -53,6 +55,7 @@ class ControlPlane(StoppedOnExit):
         new_key = "openssl ecparam -genkey -name prime256v1 -noout -out accounts.key"
         subprocess.run(new_key.split(), cwd=folder, check=True)
         self._write_kubeconfig()
+        self._audit_options = self._write_audit_policy() if is_audited else ""
         try:
             self.start()
         except BaseException:
@@ -71,6 +74,16 @@ class ControlPlane(StoppedOnExit):
         self.kubeconfig.touch(0o600)
         self.kubeconfig.write_text(json.dumps(config))
 
+    def _write_audit_policy(self):
+        rule = {"level": "Metadata", "userGroups": ["system:serviceaccounts"]}
+        policy = {"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "rules": [rule]}
+        (self._folder / "audit.json").write_text(json.dumps(policy))
+        return "--audit-policy-file=audit.json --audit-log-path=audit.log"
+
+    def audit(self):
+        """The records of all service accounts' requests, if it `is_audited`."""
+        return written_events(self._folder / "audit.log")
+
     def start(self):
         """With the port and the data that it had before."""
         clients, peers = (f"http://127.0.0.1:{port}" for port in (self._etcd_port, self._peer_port))
@@ -87,7 +100,7 @@ class ControlPlane(StoppedOnExit):
             " --service-cluster-ip-range=10.96.0.0/24 --authorization-mode=RBAC"
             " --token-auth-file=tokens.csv --service-account-issuer=https://127.0.0.1"
             " --service-account-key-file=accounts.key"
-            " --service-account-signing-key-file=accounts.key",
+            f" --service-account-signing-key-file=accounts.key {self._audit_options}",
         )
         wait_until(self._is_ready, self._log)
 
@@ -108,6 +121,11 @@ class ControlPlane(StoppedOnExit):
             return self.request("GET", "/readyz")[0] == 200
         except OSError:
             return False
+
+    def freeze(self):
+        """Requests hang, until `stop`."""
+        for process in self._processes:
+            process.send_signal(signal.SIGSTOP)
 
     def stop(self):
         """Both die without a goodbye."""
