@@ -197,7 +197,7 @@ void BrokerConnection::handle_message(const MqttSession::Incoming& message) {
       switch_camera(camera, payload);
     }
   } else if (pod_) {
-    note_in_cluster(topic, payload);
+    note_in_cluster(*pod_, topic, payload);
   } else if (was_retained && scope_ == MqttScope::kAll && topics_.is_our_announcement(topic)) {
     const auto current = announcements_.find(topic);
     if (current == announcements_.end()) {
@@ -210,15 +210,16 @@ void BrokerConnection::handle_message(const MqttSession::Incoming& message) {
   }
 }
 
-void BrokerConnection::note_in_cluster(const std::string& topic, const std::string& payload) {
+void BrokerConnection::note_in_cluster(PodCameras& pod, const std::string& topic,
+                                       const std::string& payload) {
   const std::string camera(topics_.camera_of(topic));
   if (is_name(camera) && topic == topics_.owner(camera)) {
-    pod_->note_owner(camera, payload);
+    pod.note_owner(camera, payload);
   }
   Retained& at_broker = topics_.is_our_announcement(topic) ? announcements_ : states_;
   if (payload.empty()) {
     at_broker.erase(topic);
-  } else if (pod_->follows(camera)) {
+  } else if (pod.follows(camera)) {
     at_broker[topic] = payload;
   }
 }

@@ -53,7 +53,7 @@ class BrokerConnection {
   void receive();
   void handle_answer(const MqttSession::Answer& answer);
   void handle_message(const MqttSession::Incoming& message);
-  void note_in_cluster(const std::string& topic, const std::string& payload);
+  void note_in_cluster(PodCameras& pod, const std::string& topic, const std::string& payload);
   void switch_camera(const std::string& camera, const std::string& payload);
   void announce(const std::string& topic, const std::string& earlier, const std::string& next);
   void publish_states();
