@@ -187,3 +187,18 @@ def test_bad_questions_and_foreign_files_are_refused():
         assert words in refusal(status=1)
         assert words in run("run", "-c", "shop.yaml", status=1).stderr
         assert Path("history.db").read_bytes() == before
+
+
+def test_a_fixed_offset_in_tz_is_followed_and_an_unknown_zone_is_refused(monkeypatch):
+    log = Log()
+    for hour in range(-30, 50):
+        log.visit(at("2025-03-09") + timedelta(hours=hour))
+    import_logs(log.save())
+    days = ("--from", "2025-03-09", "--to", "2025-03-11")
+    for text, zone in [("EST5", "Etc/GMT+5"), ("<+0530>-5:30", "Asia/Kolkata"), ("UTC0", "UTC")]:
+        monkeypatch.setenv("TZ", text)
+        assert report(*days) == report(*days, "--timezone", zone)
+    for text in ("Europe/Berln", "CET-1CEST,M3.5.0,M10.5.0/3", "CET-1CEST"):
+        monkeypatch.setenv("TZ", text)
+        assert "variable TZ" in run("report", "-c", "shop.yaml", status=2).stderr
+        assert report(*UTC)

@@ -1,5 +1,7 @@
 #include "daemon/outputs/history/reading/calendar.h"
 
+#include <cstdlib>
+#include <ctime>
 #include <stdexcept>
 
 #include "base/text.h"
@@ -24,6 +26,28 @@ bool is_zone_name(const std::string& text) {
              std::string::npos;
 }
 
+/// cctz takes any TZ that names no file for UTC.
+cctz::time_zone host_zone() {
+  cctz::time_zone zone = cctz::local_time_zone();
+  const char* variable = std::getenv("TZ");
+  const std::string text = variable != nullptr ? variable : "";
+  if (zone != cctz::utc_time_zone() || text.empty() || text == "UTC" || text.starts_with(":/") ||
+      text == ":UTC") {
+    return zone;
+  }
+  // A fixed offset in POSIX's form, such as EST5 or <+03>-3, which the C library reads.
+  const std::size_t offset = text.find_first_of("0123456789", text.starts_with('<') ? text.find('>') : 0);
+  const bool is_fixed = offset >= 3 && offset < text.find('/') &&
+                        text.find_first_not_of("0123456789:", offset) == std::string::npos;
+  const std::time_t any_time = 0;
+  if (std::tm local{}; is_fixed && localtime_r(&any_time, &local) != nullptr) {
+    return cctz::fixed_time_zone(std::chrono::seconds(local.tm_gmtoff));
+  }
+  throw std::invalid_argument(
+      "timezone is needed, since the variable TZ is no zone that this host knows; expected a name "
+      "such as Europe/Berlin or UTC");
+}
+
 cctz::civil_day first_day_of(Period period, cctz::civil_day day) {
   return period == Period::kWeekly ? cctz::prev_weekday(day + 1, cctz::weekday::monday) : day;
 }
@@ -40,7 +64,7 @@ std::string utc_text(Millis time) {
 
 Calendar::Calendar(const std::string& zone) {
   if (zone.empty()) {
-    zone_ = cctz::local_time_zone();
+    zone_ = host_zone();
   } else if (!is_zone_name(zone) || !cctz::load_time_zone(zone, &zone_)) {
     throw std::invalid_argument(
         "timezone is no zone that this host knows; expected a name such as Europe/Berlin or UTC");
