@@ -5,7 +5,9 @@ info:
   description: >-
     Later releases may add routes, fields and words. Every route also answers HEAD where it answers
     GET. Any may answer 403 for a foreign Host or Origin, 413 or 431 for a large request, and 429
-    with Retry-After after too many wrong tokens.
+    with Retry-After after too many wrong tokens. In a cluster, any pod answers for all of them. A
+    camera's routes, shots and clips then answer 503 while the pod that may have them is silent. The
+    routes below /api/v1/pods are for the pods themselves, and may change.
   license: {name: Apache-2.0, identifier: Apache-2.0}
 security: [{bearer: []}, {basic: []}, {}]
 paths:
@@ -59,6 +61,7 @@ paths:
   /api/v1/cameras:
     get:
       summary: The daemon, its cameras and its outputs, as `facetrackd status --json` prints them
+      description: In a cluster it has every configured camera, while `status` has the pod's own.
       responses:
         "200":
           description: The status
@@ -149,7 +152,7 @@ paths:
   /api/v1/cameras/{camera}/counts:
     parameters: [{$ref: "#/components/parameters/camera"}]
     get:
-      summary: Counts of the moment, and totals, which a history keeps across restarts
+      summary: Counts of the moment, and totals, which a single host's history keeps across restarts
       responses:
         "200":
           description: The counts
@@ -193,7 +196,9 @@ paths:
         "404": {$ref: "#/components/responses/error"}
         "503": {$ref: "#/components/responses/error"}
   /api/v1/shots/{shot}.jpg:
-    parameters: [{name: shot, in: path, required: true, schema: {type: string}}]
+    parameters:
+      - {name: shot, in: path, required: true, schema: {type: string}}
+      - $ref: "#/components/parameters/pod"
     get:
       summary: A best shot, by the url of its event. 403 once its camera forbids shots, or is removed.
       responses:
@@ -201,8 +206,11 @@ paths:
         "401": {$ref: "#/components/responses/error"}
         "403": {$ref: "#/components/responses/error"}
         "404": {$ref: "#/components/responses/error"}
+        "503": {$ref: "#/components/responses/error"}
   /api/v1/clips/{clip}.mp4:
-    parameters: [{name: clip, in: path, required: true, schema: {type: string}}]
+    parameters:
+      - {name: clip, in: path, required: true, schema: {type: string}}
+      - $ref: "#/components/parameters/pod"
     get:
       summary: A clip. 403 once its camera's pictures are not clear, or it is removed.
       parameters: [{name: Range, in: header, description: One range of bytes, schema: {type: string}}]
@@ -213,6 +221,7 @@ paths:
         "403": {$ref: "#/components/responses/error"}
         "404": {$ref: "#/components/responses/error"}
         "416": {$ref: "#/components/responses/error"}
+        "503": {$ref: "#/components/responses/error"}
   /api/v1/history/counts:
     get:
       summary: The rows of `facetrackd report`. 404 without outputs.history, as for its other routes.
@@ -225,7 +234,8 @@ paths:
         - $ref: "#/components/parameters/format"
       responses:
         "200":
-          description: Whole periods of about 50,000 rows in all, or as CSV all periods
+          description: Whole periods of up to about 50,000 rows in all, or as CSV all periods
+          headers: {X-Missing-Pods: {$ref: "#/components/headers/missing_pods"}}
           content:
             application/json: {schema: {$ref: "#/components/schemas/report"}}
             text/csv: {}
@@ -251,6 +261,7 @@ paths:
       responses:
         "200":
           description: One page
+          headers: {X-Missing-Pods: {$ref: "#/components/headers/missing_pods"}}
           content:
             application/json: {schema: {$ref: "#/components/schemas/stored_tracks"}}
             text/csv: {}
@@ -276,6 +287,9 @@ paths:
       description: >-
         The last 10,000 events are kept in memory. If the id to resume from is not among them, or
         the client falls further behind, an event named gap comes, and then all that are kept.
+        In a cluster, an id is a place among the events of all pods, at which any pod resumes. It may
+        come in a message of its own, after several events. An event named missing_pods has an
+        object with that list as its data, and comes whenever the list changes.
       parameters:
         - {name: Last-Event-ID, in: header, description: Resume after it, schema: {type: string}}
         - {name: last_event_id, in: query, description: The same, schema: {type: string}}
@@ -296,6 +310,7 @@ components:
     basic: {type: http, scheme: basic, description: The token is the password of any user.}
   parameters:
     camera: {name: camera, in: path, required: true, schema: {type: string}}
+    pod: {name: pod, in: query, description: "In a cluster, the pod to ask first", schema: {type: string}}
     only_camera: {name: camera, in: query, description: Only this one, schema: {type: string}}
     from:
       name: from
@@ -329,13 +344,24 @@ components:
       in: query
       description: 1 tints the areas of the latest scan.
       schema: {type: integer, enum: [0, 1], default: 0}
+  headers:
+    missing_pods:
+      description: With CSV from a cluster, the pods whose history it lacks, with commas between
+      schema: {type: string}
   responses:
     error:
       description: The cause, in words
       content:
         application/json:
-          schema: {type: object, required: [error], properties: {error: {type: string}}}
+          schema:
+            type: object
+            required: [error]
+            properties: {error: {type: string}, missing_pods: {$ref: "#/components/schemas/missing_pods"}}
   schemas:
+    missing_pods:
+      description: Only in a cluster. The pods whose part the answer lacks.
+      type: array
+      items: {type: object, required: [pod, cause], properties: {pod: {type: string}, cause: {type: string}}}
     size: {description: Width and height, type: array, items: {type: integer}, minItems: 2, maxItems: 2}
     points:
       description: Each is x and y, from 0 to 1.
@@ -361,6 +387,11 @@ components:
         backend: {type: string}
         uptime: {type: number, description: Seconds}
         reload_refused: {type: string, description: "Why the last reload was refused, or empty"}
+        pods:
+          description: Only in a cluster. The pods that answered, with their own values of the fields above.
+          type: array
+          items: {type: object, required: [name, backend, uptime, reload_refused, outputs]}
+        missing_pods: {$ref: "#/components/schemas/missing_pods"}
         cluster:
           description: Only in a cluster. The figures are the whole cluster's, as this pod sees it.
           type: object
@@ -396,7 +427,8 @@ components:
         enabled: {type: boolean}
         included: {type: boolean, description: "It is in the include folder, and so can be edited"}
         source: {type: string, description: Without its secrets}
-        state: {enum: [connecting, online, offline]}
+        pod: {type: [string, "null"], description: "Only in a cluster. While it is null, the cause is no_owner."}
+        state: {enum: [connecting, online, offline, unknown], description: "unknown has the cause pod_silent"}
         cause: {type: string, description: "A word for what is wrong, or empty"}
         detail: {type: string, description: The same for people}
         frame_size: {$ref: "#/components/schemas/size"}
@@ -435,6 +467,7 @@ components:
         by: {enum: [hour, day, week]}
         timezone: {type: [string, "null"]}
         next: {type: [string, "null"], description: The `from` of the next page}
+        missing_pods: {$ref: "#/components/schemas/missing_pods"}
         rows:
           type: array
           items:
@@ -454,6 +487,7 @@ components:
       required: [next, tracks]
       properties:
         next: {type: [string, "null"], description: The `after` of the next page}
+        missing_pods: {$ref: "#/components/schemas/missing_pods"}
         tracks:
           type: array
           items:
@@ -477,6 +511,7 @@ components:
               clip: {type: [string, "null"], description: The route of the first clip of its time}
               clip_offset: {type: number, description: The second of the clip at which it starts}
               file: {type: [string, "null"], description: The recording that `scan` found it in}
+              pod: {type: string, description: "Only in a cluster. The pod whose history has it."}
     counts:
       type: object
       required: [count, tracks, zones, lines]

@@ -18,6 +18,7 @@ namespace facetrackd {
 
 inline constexpr int kExitFailure = 1;
 inline constexpr int kExitUsage = 2;
+inline constexpr int kExitIncomplete = 3;
 inline constexpr int kExitConfig = 78;
 
 class UsageError : public std::runtime_error {

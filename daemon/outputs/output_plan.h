@@ -72,6 +72,7 @@ struct OutputsSettings {
   std::optional<HistorySettings> history;
   bool allows_editing = false;
   std::optional<ClipSettings> clips;
+  std::string http_token;  ///< for `report` to ask a cluster's pods
 };
 
 }  // namespace facetrackd

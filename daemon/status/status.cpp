@@ -102,6 +102,10 @@ std::string status_json(const ServiceStatus& status) {
   return text_of(json);
 }
 
+std::string camera_status_json(const RunningCamera& camera) {
+  return text_of(camera_json(camera));
+}
+
 std::string counts_json(const RunningCamera& camera) {
   return text_of(counts_of(camera, camera.monitor->health()));
 }

@@ -23,6 +23,8 @@ struct ServiceStatus {
 /// As `status --json` prints it.
 std::string status_json(const ServiceStatus& status);
 
+/// One entry of its `cameras`.
+std::string camera_status_json(const RunningCamera& camera);
 std::string counts_json(const RunningCamera& camera);
 std::string tracks_json(const RunningCamera& camera);
 

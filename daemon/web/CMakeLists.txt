@@ -1,6 +1,6 @@
 facetrackd_library(web COLD
-  PUBLIC facetrackd::outputs
-  PRIVATE facetrackd::history nlohmann_json::nlohmann_json PkgConfig::libmicrohttpd
+  PUBLIC facetrackd::outputs facetrackd::history facetrackd::http_client
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::libmicrohttpd
     PkgConfig::prometheus-cpp-core)
 
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)

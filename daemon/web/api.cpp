@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "base/embedded_files.h"
-#include "daemon/web/clip_reply.h"
 #include "daemon/web/metrics.h"
+#include "daemon/web/routes/clip_reply.h"
 
 namespace facetrackd {
 EmbeddedFiles page_files();
@@ -51,6 +51,17 @@ Reply demand_for_token(const Request& request) {
   return reply;
 }
 
+bool is_writing(const Request& request) {
+  return request.method == "PUT" || request.method == "DELETE";
+}
+
+Reply within_limit(ConcurrencyLimit& streams, Reply reply) {
+  if (reply.stream) {
+    reply.stream = [slot = streams.take(), stream = std::move(reply.stream)] { return stream(); };
+  }
+  return reply;
+}
+
 Reply wrong_method(const std::string& allowed) {
   Reply reply = Refusal(405, "this method is not allowed here").reply();
   reply.headers["Allow"] = allowed;
@@ -60,7 +71,8 @@ Reply wrong_method(const std::string& allowed) {
 }  // namespace
 
 void Api::configure(const HttpSettings& settings, const OutputContext& context) {
-  Setup next{settings, context.shots, context.clips, HistoryRoutes(context)};
+  Setup next{settings, context.shots, context.clips, HistoryRoutes(context),
+             context.history.has_value()};
   const std::scoped_lock lock(mutex_);
   std::swap(setup_, next);
 }
@@ -78,10 +90,9 @@ Reply Api::answer(const Request& request) {
     return authenticator_.has_session(request, settings) ||
            authenticator_.has_token(request, settings);
   };
-  if ((request.method == "PUT" || request.method == "DELETE") &&
-      request.path.starts_with("/api/") && !logs_in) {
+  if (is_writing(request) && request.path.starts_with("/api/") && !logs_in) {
     check_writing(request, settings);
-    return is_known() ? answer_writing(request) : demand_for_token(request);
+    return is_known() ? answer_authorised(request) : demand_for_token(request);
   }
   if (logs_in ? request.method != "POST" : request.method != "GET" && request.method != "HEAD") {
     return wrong_method(logs_in ? "POST" : "GET, HEAD");
@@ -109,6 +120,22 @@ Reply Api::answer(const Request& request) {
 }
 
 Reply Api::answer_authorised(const Request& request) {
+  if (cluster_ && request.path.starts_with(kPodRoutes)) {
+    return within_limit(pod_streams_, answer_alone(cluster_->own_request(request), Asker::kPod));
+  }
+  std::optional<Reply> reply;
+  if (cluster_ && request.method != "PUT") {
+    const Setup now = setup();
+    reply = cluster_->answer(
+        request, {now.http.address, authenticator_.pod_credential(now.http), now.has_history});
+  }
+  return within_limit(streams_, reply ? *std::move(reply) : answer_alone(request, Asker::kUser));
+}
+
+Reply Api::answer_alone(const Request& request, Asker asker) {
+  if (is_writing(request)) {
+    return answer_writing(request, asker);
+  }
   const std::string_view path = request.path;
   if (path == "/metrics") {
     return {.type = "text/plain; version=0.0.4", .body = metrics_text(status_())};
@@ -120,7 +147,10 @@ Reply Api::answer_authorised(const Request& request) {
     return {.body = fmt::format(R"({{"edit":{}}})", setup().http.allows_editing)};
   }
   if (path == "/api/v1/events") {
-    return within_stream_limit(events_.stream_for(request));
+    return events_.stream_for(request);
+  }
+  if (path == "/api/v1/event_lines" && asker == Asker::kPod) {
+    return events_.lines_for(request);
   }
   if (path.starts_with(kCameras)) {
     return about_camera(path.substr(kCameras.size()), request);
@@ -134,15 +164,14 @@ Reply Api::answer_authorised(const Request& request) {
     return clip_reply(setup().clips.get(), *privacy_, id, request);
   }
   if (path.starts_with(HistoryRoutes::kPrefix)) {
-    Reply reply = setup().history.answer(request);
-    return reply.stream ? within_stream_limit(std::move(reply)) : reply;
+    return setup().history.answer(request, asker);
   }
   throw Refusal(404, "there is no such route; /openapi.yaml lists them");
 }
 
-Reply Api::answer_writing(const Request& request) {
+Reply Api::answer_writing(const Request& request, Asker asker) {
   if (request.method == "DELETE" && request.path.starts_with(HistoryRoutes::kTrack)) {
-    return setup().history.answer(request);
+    return setup().history.answer(request, asker);
   }
   if (request.path.starts_with(kCameras)) {
     if (!setup().http.allows_editing) {
@@ -187,7 +216,7 @@ Reply Api::about_camera(std::string_view path, const Request& request) {
     return views_.still(*camera, request);
   }
   if (leaf == "/live.mjpeg") {
-    return within_stream_limit(views_.video(*camera, request));
+    return views_.video(*camera, request);
   }
   throw Refusal(404, "a camera has /tracks, /counts, /shapes, /frame.jpg and /live.mjpeg");
 }
@@ -203,11 +232,6 @@ Reply Api::shot(std::string_view id) const {
     throw Refusal(403, "this camera's privacy does not allow this shot, or it has been removed");
   }
   return {.type = "image/jpeg", .body = {std::istreambuf_iterator<char>(file), {}}};
-}
-
-Reply Api::within_stream_limit(Reply reply) {
-  reply.stream = [slot = streams_.take(), stream = std::move(reply.stream)] { return stream(); };
-  return reply;
 }
 
 }  // namespace facetrackd::web

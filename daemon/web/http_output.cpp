@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "daemon/web/api.h"
-#include "daemon/web/server.h"
+#include "daemon/web/server/server.h"
 
 namespace facetrackd::web {
 namespace {
@@ -60,7 +60,7 @@ class HttpOutput final : public Output {
       : settings_(settings),
         api_(predecessor != nullptr ? predecessor->api_ : std::make_shared<Api>(context)),
         server_(settings.address, predecessor != nullptr ? &predecessor->server_ : nullptr,
-                std::bind_front(&Api::answer, api_)) {}
+                api_->most_clients(), std::bind_front(&Api::answer, api_)) {}
 
   const ListenAddress& address() const { return settings_.address; }
 
@@ -121,6 +121,7 @@ void read_http(const Field& field, OutputsDraft& draft) {
     field.report("with edit: true the file needs include, the folder for the page's cameras");
   }
   draft.allows_editing = http.allows_editing;
+  draft.http_token = http.token;
   draft.plans.push_back(
       {.name = "http", .open = std::bind_front(open_http, http), .listens_on = http.address});
 }

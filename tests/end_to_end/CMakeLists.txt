@@ -21,5 +21,6 @@ set_tests_properties(end_to_end.test_cluster_failures PROPERTIES TIMEOUT 600 COS
 set_tests_properties(end_to_end.test_crowds end_to_end.test_network end_to_end.test_opencl
   end_to_end.test_restream end_to_end.test_with_gpu end_to_end.test_without_gpu
   end_to_end.test_chart end_to_end.test_cluster_failures
+  end_to_end.test_cluster_history end_to_end.test_cluster_http end_to_end.test_cluster_page
   end_to_end.test_cluster_mqtt end_to_end.test_cluster_pods
   PROPERTIES SKIP_REGULAR_EXPRESSION "=+ [0-9]+ skipped in")

@@ -8,7 +8,7 @@
 
 #include "config/addresses.h"
 #include "daemon/cli/doctor/checks.h"
-#include "daemon/web/listening_socket.h"
+#include "daemon/web/server/listening_socket.h"
 
 namespace facetrackd {
 namespace {

@@ -23,7 +23,8 @@ OpenedOutput open_history(const OutputContext& context) {
   const HistorySettings settings = context.history.value_or(HistorySettings());
   auto writer = std::dynamic_pointer_cast<history::HistoryWriter>(context.running);
   if (!writer || writer->file() != settings.file) {
-    writer = std::make_shared<history::HistoryWriter>(settings, context.cameras);
+    // A pod has only its part of a camera's history, so totals start at 0 with each owner.
+    writer = std::make_shared<history::HistoryWriter>(settings, context.cameras, !context.cluster);
   }
   return {writer, [writer, settings] { writer->start(settings); }};
 }

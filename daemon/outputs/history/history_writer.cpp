@@ -35,8 +35,12 @@ bool is_refusal(const std::runtime_error& error) {
 /// logging, since either can block.
 class HistoryWriter::Queue {
  public:
-  Queue(HistorySettings settings, std::shared_ptr<const RunningCameras> cameras)
-      : name_(settings.file), cameras_(std::move(cameras)), settings_(std::move(settings)) {
+  Queue(HistorySettings settings, std::shared_ptr<const RunningCameras> cameras,
+        bool restores_totals)
+      : name_(settings.file),
+        cameras_(std::move(cameras)),
+        restores_totals_(restores_totals),
+        settings_(std::move(settings)) {
     settings_.max_age = 0;
   }
 
@@ -51,7 +55,7 @@ class HistoryWriter::Queue {
     const std::scoped_lock lock(mutex_);
     settings_ = settings;
     is_started_ = true;
-    if (totals_) {
+    if (totals_ && restores_totals_) {
       totals_->raise(cameras_->all());
     }
   }
@@ -166,7 +170,8 @@ class HistoryWriter::Queue {
     error_ = error;
     is_refused_ = needs_user && !has_tried_ && !is_started_;
     has_tried_ = true;
-    if (std::exchange(totals_, recorder_.totals()) != recorder_.totals() && is_started_) {
+    if (std::exchange(totals_, recorder_.totals()) != recorder_.totals() && is_started_ &&
+        restores_totals_) {
       totals_->raise(cameras_->all());
     }
     changed_.notify_all();
@@ -179,6 +184,7 @@ class HistoryWriter::Queue {
 
   const std::string name_;
   const std::shared_ptr<const RunningCameras> cameras_;
+  const bool restores_totals_;
   LiveRecorder recorder_;  ///< the writing thread's own
   Trouble trouble_{"history"};
   StallWatch stall_watch_;
@@ -203,9 +209,9 @@ class HistoryWriter::Queue {
 };
 
 HistoryWriter::HistoryWriter(const HistorySettings& settings,
-                             std::shared_ptr<const RunningCameras> cameras)
+                             std::shared_ptr<const RunningCameras> cameras, bool restores_totals)
     : file_(settings.file),
-      queue_(std::make_shared<Queue>(settings, std::move(cameras))),
+      queue_(std::make_shared<Queue>(settings, std::move(cameras), restores_totals)),
       thread_([queue = queue_] { queue->write_until_closed(); }) {
   if (const std::string refusal = queue_->await_opening(); !refusal.empty()) {
     thread_.join();

@@ -14,7 +14,8 @@ namespace facetrackd::history {
 class HistoryWriter final : public Output {
  public:
   /// Waits a few seconds for the file to open. Throws std::runtime_error if it never can.
-  HistoryWriter(const HistorySettings& settings, std::shared_ptr<const RunningCameras> cameras);
+  HistoryWriter(const HistorySettings& settings, std::shared_ptr<const RunningCameras> cameras,
+                bool restores_totals);
   ~HistoryWriter() override;
 
   const std::filesystem::path& file() const { return file_; }

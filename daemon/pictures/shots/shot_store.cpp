@@ -86,14 +86,19 @@ std::string ShotStore::add(const std::string& camera, std::string_view jpeg,
   return id;
 }
 
-fs::path ShotStore::path_of(std::string_view id) const {
+std::string ShotStore::camera_of(std::string_view id) {
   const std::size_t dash = id.rfind('-');
   const std::string_view digits = id.substr(dash + 1);
   if (dash == std::string_view::npos || !is_name(id.substr(0, dash)) || digits.size() != kDigits ||
       digits.find_first_not_of("0123456789abcdef") != std::string_view::npos) {
     return {};
   }
-  return settings_.folder / id.substr(0, dash) / (std::string(id) + ".jpg");
+  return std::string(id.substr(0, dash));
+}
+
+fs::path ShotStore::path_of(std::string_view id) const {
+  const std::string camera = camera_of(id);
+  return camera.empty() ? fs::path() : settings_.folder / camera / (std::string(id) + ".jpg");
 }
 
 bool ShotStore::is_too_old(Clock::time_point written) const {

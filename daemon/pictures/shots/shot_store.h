@@ -43,7 +43,8 @@ class ShotStore {
   /// Why the last picture could not be written, until the folder is found to work again.
   std::string trouble() const { return trouble_.get(); }
 
-  /// Empty if that cannot be an id.
+  // Each is empty if that cannot be an id.
+  static std::string camera_of(std::string_view id);
   std::filesystem::path path_of(std::string_view id) const;
 
  private:

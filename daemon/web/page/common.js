@@ -50,6 +50,8 @@ export function ask(route, { method = "GET", headers = {}, body, signal = AbortS
 /** What stands in place of a camera's picture, if anything does. */
 export function noticeFor(camera) {
   if (!camera.enabled) return "Switched off";
+  if (camera.cause === "pod_silent") return "Its pod does not answer";
+  if (camera.cause === "no_owner") return "No pod runs it";
   if (camera.state === "connecting") return "Connecting…";
   if (camera.state !== "online") return "Offline";
   return camera.pictures === "none" ? "Pictures are switched off" : "";

@@ -2,9 +2,13 @@
 
 import { ChartCard } from "./chart_card.js";
 import { attempt, byId, demand, element, historyQuery, setOptions, setText } from "./common.js";
+import { missingPodsText } from "./pods.js";
 
 const MOST_CHARTS = 24;
 const MOST_PERIODS = 2000;
+const MOST_ROWS = 1_500_000;
+/** Of more cameras, the charts open with the first alone. */
+const MOST_CAMERAS_AT_FIRST = 1024;
 const REFRESH_INTERVAL = 30_000;
 const formats = (...lines) => lines.map((parts) => new Intl.DateTimeFormat([], parts));
 /** The usual seconds of each, and the lines of its label. */
@@ -37,13 +41,16 @@ function query(more) {
 async function fetchRows() {
   const parameters = query();
   let rows = [];
+  const missing = [];
   for (;;) {
     const page = await (await demand(`history/counts?${parameters}`)).json();
     rows = rows.concat(page.rows);
+    missing.push(...page.missing_pods ?? []);
+    if (rows.length > MOST_ROWS) throw new Error("That is too much to draw. Choose a camera or fewer days, or download the CSV.");
     if (distinct(rows, "period").length > MOST_PERIODS) {
       throw new Error(`A chart has up to ${MOST_PERIODS} bars. Choose fewer days, or download the CSV.`);
     }
-    if (!page.next) return rows;
+    if (!page.next) return { rows, missing };
     parameters.set("from", page.next);
   }
 }
@@ -83,7 +90,9 @@ function chartOf(rows) {
   return { title, subtitle: cameras === 1 ? titleOf(camera) : `${cameras} cameras`, labels, series, periods };
 }
 
-function showRows(rows, problem = "") {
+const showMissing = (pods) => setText(byId("counts-missing"), missingPodsText("These counts lack the history of", pods));
+
+function showRows({ rows = [], missing = [], problem = "" }) {
   const charts = rowsByChart(rows);
   const shown = charts.slice(0, MOST_CHARTS);
   if (shown.map(([key]) => key).join() !== [...cards.keys()].join()) {
@@ -92,6 +101,7 @@ function showRows(rows, problem = "") {
   }
   for (const [key, own] of shown) cards.get(key).show(chartOf(own));
   setText(byId("counts-error"), problem);
+  showMissing(missing);
   setText(byId("counts-note"), charts.length > MOST_CHARTS ? "Choose a camera to see the rest."
     : charts.length === 0 && !problem ? "Nothing was recorded in that time." : "");
 }
@@ -100,10 +110,10 @@ async function load() {
   const number = ++lastAsked;
   askedAt = performance.now();
   try {
-    const [rows] = await Promise.all([fetchRows(), import("./chart.min.js")]);
-    if (number === lastAsked) showRows(rows);
+    const [report] = await Promise.all([fetchRows(), import("./chart.min.js")]);
+    if (number === lastAsked) showRows(report);
   } catch (error) {
-    if (number === lastAsked) showRows([], error.message);
+    if (number === lastAsked) showRows({ problem: error.message });
   }
 }
 
@@ -111,12 +121,18 @@ async function load() {
 export function updateCounts(cameras, hasJustOpened) {
   titles = new Map(cameras.map(({ name, title }) => [name, title]));
   setOptions(fields.camera, [...titles]);
+  if (lastAsked === 0 && cameras.length > MOST_CAMERAS_AT_FIRST) fields.camera.value = cameras[0].name;
   if (hasJustOpened || performance.now() - askedAt > REFRESH_INTERVAL) load();
 }
 
 /** A link could not carry a frame's session. */
 async function download() {
-  const file = await (await demand(`history/counts?${query({ format: "csv" })}`)).blob();
+  const reply = await demand(`history/counts?${query({ format: "csv" })}`);
+  const file = await reply.blob().catch(() => {
+    throw new Error("The table broke off. Try again.");
+  });
+  const missing = reply.headers.get("X-Missing-Pods")?.split(", ");
+  if (missing) showMissing(missing.map((pod) => ({ pod })));
   const link = Object.assign(element("a"), { href: URL.createObjectURL(file), download: "counts.csv" });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);

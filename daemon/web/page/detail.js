@@ -21,6 +21,7 @@ function factsOf(camera) {
   return [
     ["State", camera.cause ? `${camera.state}: ${inWords(camera.cause)}` : camera.state],
     ["Cause", camera.detail],
+    ["Pod", camera.pod],
     ["Faces", `${count} now, ${tracks} in all`],
     ...Object.entries(zones).map(([name, zone]) => [`Zone ${name}`, zoneInWords(zone)]),
     ...Object.entries(lines).map(([name, line]) => [`Line ${name}`, `${line.in} in, ${line.out} out`]),

@@ -1,6 +1,7 @@
 // The latest events, each beside its track's best shot.
 
-import { ask, byId, duration, element, inWords, routeOf } from "./common.js";
+import { ask, byId, duration, element, inWords, routeOf, setText } from "./common.js";
+import { missingPodsText } from "./pods.js";
 
 const MOST_ROWS = 60;
 const MOST_SHOTS = 1000;
@@ -70,7 +71,6 @@ function showBatch() {
 }
 
 function hear(event) {
-  lastId = event.id;
   if (event.event_type === "best_shot") {
     shots.set(event.track_uid, routeOf(event.url));
     if (shots.size > MOST_SHOTS) shots.delete(shots.keys().next().value);
@@ -79,17 +79,26 @@ function hear(event) {
   }
 }
 
+function readMessage(message) {
+  const field = (name) => message.split("\n").find((line) => line.startsWith(`${name}: `))?.slice(name.length + 2);
+  lastId = field("id") ?? lastId;
+  if (field("event") === "missing_pods") {
+    setText(byId("feed-missing"), missingPodsText("Without the events of", JSON.parse(field("data")).missing_pods));
+  } else if (field("data") && !field("event")) {
+    hear(JSON.parse(field("data")));
+  }
+}
+
 /** Reads the server-sent events until they end. EventSource could not send a frame's session. */
 async function listen(query, signal) {
   const reply = await ask(`events?${query}`, { signal });
   const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
+  setText(byId("feed-missing"), "");
   let unfinished = "";
   for (let piece; !(piece = await reader.read()).done;) {
     const messages = (unfinished + piece.value).split("\n\n");
     unfinished = messages.pop();
-    for (const message of messages.filter((text) => text.startsWith("id: "))) {
-      hear(JSON.parse(message.slice(message.indexOf("\ndata: ") + "\ndata: ".length)));
-    }
+    messages.forEach(readMessage);
   }
 }
 

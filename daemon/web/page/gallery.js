@@ -4,6 +4,7 @@ import {
   attempt, byId, demand, duration, element, historyQuery, onConfirmedClick, routeOf, setOptions, setText,
 } from "./common.js";
 import { forgetTrack } from "./feed.js";
+import { missingPodsText, onPodOf } from "./pods.js";
 
 const PAGE = 48;
 /** The seconds of a clip that are played before the track appears. */
@@ -15,6 +16,7 @@ const video = byId("clip");
 let cameras = [];
 let filters = null;
 let next = null;
+let missingPods = [];
 let opened = null;
 
 const titleOf = (name) => cameras.find((camera) => camera.name === name)?.title ?? name;
@@ -22,7 +24,7 @@ const timeOf = (track) => new Date(track.started).toLocaleString([], { dateStyle
 
 /** An image's own request could not carry a frame's session. */
 async function showShot(card) {
-  const picture = await (await demand(routeOf(card.track.shot))).blob();
+  const picture = await (await demand(onPodOf(card.track, routeOf(card.track.shot)))).blob();
   if (!card.isConnected) return;
   card.shot = URL.createObjectURL(picture);
   card.firstElementChild.replaceChildren(Object.assign(new Image(), { alt: "Best shot", src: card.shot }));
@@ -46,12 +48,18 @@ function addCard(track) {
   if (track.shot) showShot(card).catch(() => { /* It has been deleted since. */ });
 }
 
+function showMissing(pods) {
+  missingPods = pods;
+  setText(byId("gallery-missing"), missingPodsText("The gallery lacks the tracks of", pods));
+}
+
 async function loadPage(after) {
   const asked = filters;
   const page = await (await demand(`history/tracks?${historyQuery({ ...asked, limit: PAGE, after })}`)).json();
   if (asked !== filters) return;
   page.tracks.forEach(addCard);
   next = page.next;
+  showMissing([...missingPods, ...page.missing_pods ?? []]);
   byId("more").hidden = !next;
   setText(byId("gallery-note"), list.children.length === 0 ? "No track fits." : "");
 }
@@ -68,6 +76,7 @@ function load() {
   filters = Object.fromEntries(new FormData(byId("gallery-form")));
   [...list.children].forEach(drop);
   byId("more").hidden = true;
+  showMissing([]);
   setText(byId("gallery-note"), "");
   attempt(byId("refresh"), byId("gallery-error"), loadPage);
 }
@@ -80,13 +89,13 @@ export function updateGallery(all, hasJustOpened) {
 }
 
 async function playClip(card) {
-  const route = routeOf(card.track.clip);
+  const route = onPodOf(card.track, routeOf(card.track.clip));
   // A frame has no cookie, so there the clip is fetched whole.
   const url = window.top === window
     ? `api/v1/${route}` : URL.createObjectURL(await (await demand(route)).blob());
   if (opened !== card) return URL.revokeObjectURL(url);
   Object.assign(video, { src: `${url}#t=${Math.max(0, card.track.clip_offset - LEAD_IN)}`, hidden: false });
-  Object.assign(byId("download"), { href: url, download: route.split("/").pop(), hidden: false });
+  Object.assign(byId("download"), { href: url, download: card.track.clip.split("/").pop(), hidden: false });
 }
 
 function factsOf(track) {

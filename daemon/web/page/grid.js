@@ -1,11 +1,14 @@
-// A tile for each camera.
+// A tile for each camera that fits the filter.
 
 import { byId, element, inWords, noticeFor, setChildren, setText } from "./common.js";
 import { openDetail } from "./detail.js";
 import { forget, show } from "./screens.js";
 
 const MANY_CAMERAS = 10;
+const TILES_AT_ONCE = 240;
 const tiles = new Map();
+let allCameras = [];
+let mostTiles = TILES_AT_ONCE;
 
 function newTile(name) {
   const tile = byId("tile").content.firstElementChild.cloneNode(true);
@@ -15,7 +18,7 @@ function newTile(name) {
   return tile;
 }
 
-function chipsFor({ state, cause, counts, enabled }) {
+function chipsFor({ state, cause, counts, enabled, pod }) {
   const chip = (text, isActive) => element("span", text, isActive ? "active" : "");
   const chips = cause && enabled ? [element("span", inWords(cause), "trouble")] : [];
   if (state === "online") {
@@ -27,7 +30,7 @@ function chipsFor({ state, cause, counts, enabled }) {
   for (const [name, line] of Object.entries(counts.lines)) {
     chips.push(chip(`${name}: ${line.in} in, ${line.out} out`, false));
   }
-  return chips;
+  return pod ? [...chips, element("span", pod, "pod")] : chips;
 }
 
 function fill(tile, camera) {
@@ -42,15 +45,11 @@ function fill(tile, camera) {
   show(part("canvas"), camera);
 }
 
-function filter() {
+function showTiles() {
   const wanted = byId("search").value.trim().toLowerCase();
-  for (const tile of tiles.values()) {
-    const { name, title, state, cause } = tile.camera;
-    tile.hidden = !`${name} ${title} ${state} ${inWords(cause)}`.toLowerCase().includes(wanted);
-  }
-}
-
-export function updateGrid(cameras) {
+  const fitting = allCameras.filter(({ name, title, state, cause, pod }) =>
+    `${name} ${title} ${state} ${inWords(cause)} ${pod ?? ""}`.toLowerCase().includes(wanted));
+  const cameras = fitting.slice(0, mostTiles);
   const grid = byId("grid");
   const names = new Set(cameras.map((camera) => camera.name));
   for (const [name, tile] of tiles) {
@@ -65,8 +64,21 @@ export function updateGrid(cameras) {
     if (grid.children[index] !== tile) grid.insertBefore(tile, grid.children[index] ?? null);
     fill(tile, camera);
   });
-  grid.classList.toggle("many", cameras.length >= MANY_CAMERAS);
-  filter();
+  grid.classList.toggle("many", allCameras.length >= MANY_CAMERAS);
+  byId("more-tiles").hidden = cameras.length === fitting.length;
+  setText(byId("more-tiles"), `Show more than ${cameras.length} of ${fitting.length}`);
 }
 
-byId("search").addEventListener("input", filter);
+export function updateGrid(cameras) {
+  allCameras = cameras;
+  showTiles();
+}
+
+byId("more-tiles").addEventListener("click", () => {
+  mostTiles += TILES_AT_ONCE;
+  showTiles();
+});
+byId("search").addEventListener("input", () => {
+  mostTiles = TILES_AT_ONCE;
+  showTiles();
+});

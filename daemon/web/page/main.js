@@ -6,9 +6,12 @@ import { openDetail, updateDetail } from "./detail.js";
 import { keepFeed, stopFeed } from "./feed.js";
 import { updateGallery } from "./gallery.js";
 import { updateGrid } from "./grid.js";
+import { clusterAlerts } from "./pods.js";
 import { updateSetup } from "./setup.js";
 
 const STATUS_INTERVAL = 1000;
+/** The status of more cameras is asked for less often. */
+const CAMERAS_PER_INTERVAL = 2000;
 let lastAsked = 0;
 let lastShown = 0;
 /** Null until the page is signed in. */
@@ -40,17 +43,23 @@ function showCameras(cameras, isSignedIn) {
   updateDetail(cameras);
 }
 
-function showStatus({ instance, cameras, outputs, reload_refused: refusal }) {
-  const online = cameras.filter(({ state }) => state === "online");
-  document.title = `${instance} · facetrackd`;
-  setText(byId("instance"), instance);
-  setText(byId("online"), `${online.length}/${cameras.length}`);
-  setText(byId("faces"), `${cameras.reduce((sum, { counts }) => sum + counts.count, 0)}`);
-  showAlerts([
+function alertsOf({ outputs, reload_refused: refusal }) {
+  return [
     ...(refusal ? [`The last reload was refused:\n${refusal}`] : []),
     ...outputs.filter(({ trouble }) => trouble).map(({ name, trouble, waiting }) =>
       `The output ${name} fails, with ${waiting} waiting: ${trouble}`),
-  ]);
+  ];
+}
+
+function showStatus(status) {
+  const { cameras, cluster } = status;
+  const name = cluster?.name ?? status.instance;
+  const online = cameras.filter(({ state }) => state === "online");
+  document.title = `${name} · facetrackd`;
+  setText(byId("instance"), cluster ? `${name}, through ${cluster.pod}` : name);
+  setText(byId("online"), `${online.length}/${cameras.length}`);
+  setText(byId("faces"), `${cameras.reduce((sum, { counts }) => sum + counts.count, 0)}`);
+  showAlerts(cluster ? clusterAlerts(status, alertsOf) : alertsOf(status));
   showCameras(cameras, true);
   keepFeed(cameras);
 }
@@ -102,6 +111,6 @@ document.addEventListener("edited", async ({ detail: added }) => {
   if (camera) openDetail(camera);
 });
 
-for (; ; await pause(STATUS_INTERVAL)) {
+for (; ; await pause(STATUS_INTERVAL * Math.max(1, (knownCameras?.length ?? 0) / CAMERAS_PER_INTERVAL))) {
   if (!document.hidden) await refresh();
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/compile.h>
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -16,49 +17,62 @@ constexpr std::size_t kRowsAtOnce = 50'000;
 /// Over eleven years. No range of times has as many days.
 constexpr Millis kMostHours = 100'000;
 
-using SeriesKey = std::array<std::string, 4>;  ///< camera, kind, name and direction
-
 /// In seconds, without the zeros at its end.
-std::string mean_text(Millis dwell, std::int64_t stays, const char* otherwise) {
-  if (stays == 0) {
+std::string mean_text(const Sum& sum, const char* otherwise) {
+  if (sum.stays == 0) {
     return otherwise;
   }
-  const Millis mean = (dwell + stays / 2) / stays;
+  const Millis mean = (sum.dwell + sum.stays / 2) / sum.stays;
   return fmt::format(FMT_COMPILE("{}"), static_cast<double>(mean) / kSecond);
+}
+
+/// For each period, how much of it is before `known_until` and in no stretch.
+std::vector<Millis> blind_times(std::vector<SeenStretch> sight, std::span<const Millis> edges,
+                                Millis known_until) {
+  std::ranges::sort(sight);
+  auto stretch = sight.begin();
+  Millis seen_until = 0;
+  std::vector<Millis> blind(edges.size() - 1);
+  for (std::size_t period = 0; period < blind.size(); ++period) {
+    const Millis end = std::min(edges[period + 1], known_until);
+    seen_until = std::max(seen_until, edges[period]);
+    for (; stretch != sight.end() && stretch->first < end; ++stretch) {
+      blind[period] += std::max<Millis>(stretch->first - seen_until, 0);
+      seen_until = std::max(seen_until, stretch->second);
+    }
+    blind[period] += std::max<Millis>(end - seen_until, 0);
+  }
+  return blind;
 }
 
 }  // namespace
 
-Report::Report(const std::filesystem::path& file, std::span<const CameraSettings> cameras,
+Report::Report(std::shared_ptr<CountSource> source, std::span<const CameraSettings> cameras,
                const Question& question, Period by)
-    : by_(by) {
+    : source_(std::move(source)), by_(by) {
   const TimeRange range(question);
   calendar_ = range.calendar;
-  database_ = std::make_unique<Database>(file, Database::Access::kRead);
-  find_range(range);
-  find_series(cameras, question.camera);
+  const Outline outline = source_->outline();
+  find_range(range, outline);
+  find_series(cameras, question.camera, outline);
 }
 
-Report::~Report() = default;
-
-void Report::find_range(const TimeRange& range) {
+void Report::find_range(const TimeRange& range, const Outline& outline) {
   const Millis now = time_now();
-  const Millis first = database_->number("SELECT min(time) FROM events").value_or(now);
-  const Millis last = database_->number("SELECT max(time) FROM events").value_or(now);
-  const Millis first_sight = database_->number("SELECT min(since) FROM sight").value_or(now);
+  const Millis last = std::max(now, outline.last);
   next_ = range.from.value_or(
-      std::max<Millis>(calendar_.start_of(by_, std::min({first, first_sight, now})), 0));
-  to_ = std::min(range.to.value_or(kEndOfTime), calendar_.start_of_next(by_, std::max(now, last)));
+      std::max<Millis>(calendar_.start_of(by_, std::min(outline.first, now)), 0));
+  to_ = std::min(range.to.value_or(kEndOfTime), calendar_.start_of_next(by_, last));
   if (by_ == Period::kHourly && to_ - next_ > kMostHours * kHour) {
     throw std::invalid_argument(
         fmt::format("from and to span more than the limit of {} hours: {} to {}", kMostHours,
                     calendar_.text(next_), calendar_.text(to_)));
   }
-  sight_known_until_ = std::max(now, last) - 2 * kSightInterval;
+  sight_known_until_ = last - 2 * kSightInterval;
 }
 
-void Report::find_series(std::span<const CameraSettings> cameras, const std::string& only) {
-  std::map<SeriesKey, std::optional<std::int64_t>> stored;
+void Report::find_series(std::span<const CameraSettings> cameras, const std::string& only,
+                         const Outline& outline) {
   std::vector<SeriesKey> shown;
   bool is_camera_known = only.empty();
   const auto show = [&](const std::string& camera, const std::string& kind,
@@ -70,14 +84,10 @@ void Report::find_series(std::span<const CameraSettings> cameras, const std::str
       shown.push_back({camera, kind, name, kind == "line" ? "out" : ""});
     }
   };
-  SQLite::Statement& rows =
-      database_->query("SELECT camera, kind, name, direction, id, latest FROM series");
-  while (rows.executeStep()) {
-    const auto text = [&](int column) { return rows.getColumn(column).getString(); };
-    stored[{text(0), text(1), text(2), text(3)}] = rows.getColumn(4).getInt64();
-    is_camera_known |= text(0) == only;
-    if (rows.getColumn(5).getInt64() >= next_) {
-      show(text(0), text(1), text(2));
+  for (const auto& [key, latest] : outline.latest) {
+    is_camera_known |= key[0] == only;
+    if (latest >= next_) {
+      show(key[0], key[1], key[2]);
     }
   }
   for (const CameraSettings& camera : cameras) {
@@ -94,46 +104,59 @@ void Report::find_series(std::span<const CameraSettings> cameras, const std::str
   }
 
   for (const SeriesKey& key : std::set(shown.begin(), shown.end())) {
-    if (const std::optional<std::int64_t> id = stored[key]) {
-      by_id_[*id] = series_.size();
-    }
     const auto& [camera, kind, name, direction] = key;
     const std::string json =
         text_of({{"camera", camera}, {"kind", kind}, {"name", name}, {"direction", direction}});
     series_.push_back(
-        {camera, fmt::format("{},{},{},{}", csv_cell(camera), kind, csv_cell(name), direction),
+        {key, fmt::format("{},{},{},{}", csv_cell(camera), kind, csv_cell(name), direction),
          json.substr(1, json.size() - 2)});
   }
   next_ = series_.empty() ? to_ : next_;
 }
 
+std::vector<Millis> Report::next_edges() {
+  std::vector<Millis> edges{next_};
+  for (std::size_t periods = 0;
+       periods * series_.size() < kRowsAtOnce && periods < source_->most_periods() && !is_done();
+       ++periods) {
+    next_ = std::min(calendar_.start_of_next(by_, next_), to_);
+    edges.push_back(next_);
+  }
+  return edges;
+}
+
 template <typename Write>
 void Report::write_rows(Write write) {
-  database_->transact([&] {
-    for (std::size_t rows = 0; rows < kRowsAtOnce && !is_done(); rows += series_.size()) {
-      const Millis from = std::exchange(next_, std::min(calendar_.start_of_next(by_, next_), to_));
-      const std::string period = calendar_.text(calendar_.start_of(by_, from));
-      add_up(from, next_, kHour);
-      const std::string* camera = nullptr;
-      Millis blind = 0;
-      for (Series& series : series_) {
-        if (camera == nullptr || *camera != series.camera) {
-          camera = &series.camera;
-          blind = blind_time(*camera, from, std::min(next_, sight_known_until_));
-        }
-        write(Row{period, series, (blind + kSecond / 2) / kSecond});
-        series.sum = {};
-      }
+  if (is_done()) {
+    return;
+  }
+  const std::vector<Millis> edges = next_edges();
+  Tally tally = source_->tally(edges);
+  std::map<std::string, std::vector<Millis>> blind_by_camera;
+  std::vector<std::pair<std::span<const Sum>, std::span<const Millis>>> columns;
+  for (const Series& series : series_) {
+    const std::string& camera = series.key[0];
+    std::vector<Millis>& blind = blind_by_camera[camera];
+    if (blind.empty()) {
+      blind = blind_times(std::move(tally.sight[camera]), edges, sight_known_until_);
     }
-  });
+    columns.emplace_back(tally.sums[series.key], blind);
+  }
+  for (std::size_t period = 0; period + 1 < edges.size(); ++period) {
+    const std::string start = calendar_.text(calendar_.start_of(by_, edges[period]));
+    for (std::size_t index = 0; index < series_.size(); ++index) {
+      const auto& [sums, blind] = columns[index];
+      write(Row{start, series_[index], sums.empty() ? Sum() : sums[period],
+                (blind[period] + kSecond / 2) / kSecond});
+    }
+  }
 }
 
 std::string Report::next_csv() {
   std::string text;
   write_rows([&](const Row& row) {
-    const Sum& sum = row.series.sum;
-    text += fmt::format(FMT_COMPILE("{},{},{},{},{}\n"), row.period, row.series.csv, sum.count,
-                        mean_text(sum.dwell, sum.stays, ""), row.blind_seconds);
+    text += fmt::format(FMT_COMPILE("{},{},{},{},{}\n"), row.period, row.series.csv, row.sum.count,
+                        mean_text(row.sum, ""), row.blind_seconds);
   });
   return text;
 }
@@ -141,60 +164,11 @@ std::string Report::next_csv() {
 std::string Report::next_json() {
   std::string text;
   write_rows([&](const Row& row) {
-    const Sum& sum = row.series.sum;
     text += fmt::format(R"({}{{"period":"{}",{},"count":{},"mean_dwell":{},"blind_seconds":{}}})",
-                        text.empty() ? "" : ",", row.period, row.series.json, sum.count,
-                        mean_text(sum.dwell, sum.stays, "null"), row.blind_seconds);
+                        text.empty() ? "" : ",", row.period, row.series.json, row.sum.count,
+                        mean_text(row.sum, "null"), row.blind_seconds);
   });
   return text;
-}
-
-/// Whole hours come from their sums, then halves and quarters, and only the rest from single
-/// events.
-void Report::add_up(Millis from, Millis to, Millis span) {
-  if (from >= to) {
-    return;
-  }
-  const Millis first = (from + span - 1) / span * span;
-  const Millis last = to / span * span;
-  const Millis finer = span > kSpans.back() ? span / 2 : 1;
-  if (first >= last) {
-    add_up(from, to, finer);
-    return;
-  }
-  SQLite::Statement& rows = span == 1 ? database_->query(
-                                            "SELECT series, count, dwell NOTNULL, dwell FROM events"
-                                            " WHERE time >= ? AND time < ? AND series NOTNULL",
-                                            first, last)
-                                      : database_->query(
-                                            "SELECT series, count, stays, dwell FROM sums"
-                                            " WHERE span = ? AND time >= ? AND time < ?",
-                                            span, first, last);
-  while (rows.executeStep()) {
-    if (const auto place = by_id_.find(rows.getColumn(0).getInt64()); place != by_id_.end()) {
-      Sum& sum = series_[place->second].sum;
-      sum.count += rows.getColumn(1).getInt64();
-      sum.stays += rows.getColumn(2).getInt64();
-      sum.dwell += rows.getColumn(3).getInt64();
-    }
-  }
-  add_up(from, first, finer);
-  add_up(last, to, finer);
-}
-
-Millis Report::blind_time(const std::string& camera, Millis from, Millis to) {
-  if (from >= to) {
-    return 0;
-  }
-  Millis blind = to - from;
-  SQLite::Statement& rows = database_->query(
-      "SELECT since, until FROM sight WHERE camera = ? AND until > ? ORDER BY until", camera, from);
-  while (blind > 0 && rows.executeStep() && rows.getColumn(0).getInt64() < to) {
-    blind -=
-        std::min(rows.getColumn(1).getInt64(), to) - std::max(rows.getColumn(0).getInt64(), from);
-  }
-  rows.reset();
-  return blind;
 }
 
 }  // namespace facetrackd::history

@@ -10,24 +10,6 @@
 namespace facetrackd::history {
 namespace {
 
-/// A track's start and its row, by which pages are ordered.
-using Position = std::pair<Millis, std::int64_t>;
-
-Position position_in(const std::string& text) {
-  const std::vector<std::string> parts = split(text, '-');
-  const auto part = [&](std::size_t index) {
-    const auto number =
-        parts.size() == 2
-            ? number_within<std::int64_t>(parts[index], 0, std::numeric_limits<std::int64_t>::max())
-            : std::nullopt;
-    if (!number) {
-      throw std::invalid_argument("after is not the next of an earlier page");
-    }
-    return *number;
-  };
-  return {part(0), part(1)};
-}
-
 /// Each form is answered by one index alone, so a late page costs no more than the first.
 std::string positions_sql(const TrackQuestion& question) {
   const bool has_zone = !question.zone.empty();
@@ -54,6 +36,7 @@ StoredTrack read_track(Database& database, std::int64_t id) {
              row.getColumn(6).getInt() != 0,
              row.getColumn(7).getString()};
   }
+  track.row = id;
   SQLite::Statement& zones = database.query(
       "SELECT zone FROM visits WHERE track = ? GROUP BY +zone ORDER BY min(time)", id);
   while (zones.executeStep()) {
@@ -74,11 +57,30 @@ StoredTrack read_track(Database& database, std::int64_t id) {
 
 }  // namespace
 
+std::string text_of_position(const TrackPosition& position) {
+  return fmt::format("{}-{}", position.first, position.second);
+}
+
+TrackPosition track_position_in(const std::string& text) {
+  const std::vector<std::string> parts = split(text, '-');
+  const auto part = [&](std::size_t index) {
+    const auto number =
+        parts.size() == 2
+            ? number_within<std::int64_t>(parts[index], 0, std::numeric_limits<std::int64_t>::max())
+            : std::nullopt;
+    if (!number) {
+      throw std::invalid_argument("after is not the next of an earlier page");
+    }
+    return *number;
+  };
+  return {part(0), part(1)};
+}
+
 TrackPage find_tracks(const std::filesystem::path& file, const TrackQuestion& question) {
   const TimeRange range(question);
-  Position end(range.to.value_or(kEndOfTime), 0);
+  TrackPosition end(range.to.value_or(kEndOfTime), 0);
   if (!question.after.empty()) {
-    end = std::min(end, position_in(question.after));
+    end = std::min(end, track_position_in(question.after));
   }
   Database database(file, Database::Access::kRead);
   TrackPage page;
@@ -88,7 +90,7 @@ TrackPage find_tracks(const std::filesystem::path& file, const TrackQuestion& qu
                        range.from.value_or(0), end.first, end.second, question.limit + 1);
     while (rows.executeStep()) {
       if (std::ssize(page.tracks) == question.limit) {
-        page.next = fmt::format("{}-{}", end.first, end.second);
+        page.next = text_of_position(end);
       } else {
         end = {rows.getColumn(0).getInt64(), rows.getColumn(1).getInt64()};
         page.tracks.push_back(read_track(database, end.second));

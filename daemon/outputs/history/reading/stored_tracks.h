@@ -31,7 +31,16 @@ struct StoredTrack {
   std::vector<std::string> zones;  ///< each once
   std::vector<Crossing> crossings;
   std::vector<Picture> shots;  ///< the best first
+  std::int64_t row = 0;
 };
+
+/// A track's start and its row, by which pages are ordered.
+using TrackPosition = std::pair<Millis, std::int64_t>;
+
+/// As a page's `next`.
+std::string text_of_position(const TrackPosition& position);
+/// Throws std::invalid_argument.
+TrackPosition track_position_in(const std::string& text);
 
 struct TrackQuestion : Question {
   std::string zone;

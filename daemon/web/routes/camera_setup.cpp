@@ -1,4 +1,4 @@
-#include "daemon/web/camera_setup.h"
+#include "daemon/web/routes/camera_setup.h"
 
 #include <future>
 

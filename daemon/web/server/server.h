@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "base/threads/reserved_thread.h"
-#include "daemon/web/http.h"
-#include "daemon/web/listening_socket.h"
+#include "daemon/web/server/http.h"
+#include "daemon/web/server/listening_socket.h"
 
 struct MHD_Daemon;
 
@@ -20,7 +20,8 @@ class Server {
 
   /// Does all that may fail, but clients wait until `serve`. `predecessor` may hold the same port.
   /// Throws std::system_error.
-  Server(const ListenAddress& address, const Server* predecessor, Handler handler);
+  Server(const ListenAddress& address, const Server* predecessor, unsigned most_clients,
+         Handler handler);
   /// Waits for the handlers that still run.
   ~Server();
 
@@ -51,6 +52,7 @@ class Server {
 
   ReservedThread reserved_;
   ListeningSocket socket_;
+  const unsigned most_clients_;
   const Handler handler_;
   std::mutex mutex_;
   std::list<Client> clients_;

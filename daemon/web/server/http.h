@@ -33,6 +33,9 @@ struct Request {
   int whole(const std::string& name, int least, int most, int otherwise) const;
 };
 
+/// A pod of the cluster has routes and limits of its own.
+enum class Asker { kUser, kPod };
+
 /// Gives the next bytes of a long reply, or nothing at its end. It may wait a fraction of a second,
 /// and may then give an empty string.
 using Stream = std::function<std::optional<std::string>()>;
@@ -50,6 +53,9 @@ struct Reply {
   Fields headers;
   Stream stream;  ///< in place of a body
   FilePart file;  ///< likewise
+  // With either of these, a client notices if the stream breaks off:
+  std::optional<std::uint64_t> stream_size;
+  bool is_chunked = false;
 };
 
 /// The header that confines a reply to this server, and to frames in pages of these origins.

@@ -1,4 +1,4 @@
-#include "daemon/web/access.h"
+#include "daemon/web/access/access.h"
 
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
@@ -17,6 +17,7 @@ namespace facetrackd::web {
 namespace {
 
 constexpr int kSessionSeconds = 30 * 86'400;
+constexpr int kPodSessionSeconds = 86'400;
 constexpr std::size_t kMostKnownSessions = 256;
 
 /// Without its port or its brackets.
@@ -44,6 +45,16 @@ std::string cookie_name(const HttpSettings& settings) {
 std::string signed_session(std::string_view start, const HttpSettings& settings) {
   return fmt::format("{}.{}", start,
                      hmac_sha256_hex(settings.token, fmt::format("session {}", start)));
+}
+
+bool is_signed(const std::string& session, const HttpSettings& settings) {
+  return is_same_secret(session, signed_session(session.substr(0, session.rfind('.')), settings));
+}
+
+std::string new_session(int seconds, const HttpSettings& settings) {
+  std::random_device random;
+  return signed_session(
+      fmt::format("{}.{:08x}{:08x}", std::time(nullptr) + seconds, random(), random()), settings);
 }
 
 bool is_unexpired(std::string_view session) {
@@ -120,8 +131,7 @@ bool Authenticator::has_session(const Request& request, const HttpSettings& sett
   }
   const std::scoped_lock lock(mutex_);
   for (const std::string& session : unexpired_sessions_in(request, settings)) {
-    const bool is_right =
-        is_same_secret(session, signed_session(session.substr(0, session.rfind('.')), settings));
+    const bool is_right = is_signed(session, settings);
     // Any other session may be signed with a guess at the token, and so counts as one.
     if (is_right && std::ranges::count(known_sessions_, session) > 0) {
       return true;
@@ -135,10 +145,7 @@ bool Authenticator::has_session(const Request& request, const HttpSettings& sett
 }
 
 Reply Authenticator::start_session(const Request& request, const HttpSettings& settings) {
-  std::random_device random;
-  const std::string session = signed_session(
-      fmt::format("{}.{:08x}{:08x}", std::time(nullptr) + kSessionSeconds, random(), random()),
-      settings);
+  const std::string session = new_session(kSessionSeconds, settings);
   const std::string cookie = fmt::format(
       "{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}", cookie_name(settings), session,
       kSessionSeconds, request.header("origin").starts_with("https:") ? "; Secure" : "");
@@ -147,6 +154,17 @@ Reply Authenticator::start_session(const Request& request, const HttpSettings& s
   // Browsers send no cookies from a frame in another site, so there the page keeps the session.
   return {.body = settings.frame_ancestors.empty() ? "{}" : text_of({{"session", session}}),
           .headers = {{"Set-Cookie", cookie}}};
+}
+
+std::string Authenticator::pod_credential(const HttpSettings& settings) {
+  const std::scoped_lock lock(mutex_);
+  if (std::abs(std::time(nullptr) - pod_session_made_at_) > kPodSessionSeconds / 2 ||
+      !is_signed(pod_session_, settings)) {
+    pod_session_ = new_session(kPodSessionSeconds, settings);
+    pod_session_made_at_ = std::time(nullptr);
+    remember(pod_session_);
+  }
+  return "X-Session: " + pod_session_;
 }
 
 bool Authenticator::judge(const Request& request, std::string_view guess, bool is_right) {

@@ -1,4 +1,4 @@
-#include "daemon/web/server.h"
+#include "daemon/web/server/server.h"
 
 #include <arpa/inet.h>
 #include <fcntl.h>
@@ -19,7 +19,6 @@
 namespace facetrackd::web {
 namespace {
 
-constexpr std::size_t kMostClients = 128;
 constexpr std::size_t kLargestRequest = 16 << 10;
 constexpr std::size_t kLargestBody = 512 << 10;
 /// A body up to this size is read before it is refused, or the client might not see the refusal.
@@ -107,23 +106,24 @@ struct StreamReader {
   std::size_t sent = 0;
 };
 
-MHD_Response* streamed_response(MHD_Connection* connection, Stream stream) {
+MHD_Response* streamed_response(MHD_Connection* connection, Reply& reply) {
   constexpr std::size_t kBlockBytes = 64 << 10;
   const auto read = [](void* reader, std::uint64_t, char* to, std::size_t room) {
     return static_cast<StreamReader*>(reader)->read(to, room);
   };
   const auto destroy = [](void* reader) { delete static_cast<StreamReader*>(reader); };
-  MHD_Response* response =
-      MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, kBlockBytes, read,
-                                        new StreamReader{connection, std::move(stream)}, destroy);
-  // Without chunks, which some players of MJPEG cannot read.
-  MHD_set_response_options(response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
+  MHD_Response* response = MHD_create_response_from_callback(
+      reply.stream_size.value_or(MHD_SIZE_UNKNOWN), kBlockBytes, read,
+      new StreamReader{connection, std::move(reply.stream)}, destroy);
+  if (!reply.is_chunked) {  // some players of MJPEG cannot read chunks
+    MHD_set_response_options(response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
+  }
   return response;
 }
 
 MHD_Response* response_for(MHD_Connection* connection, Reply& reply) {
   if (reply.stream) {
-    return streamed_response(connection, std::move(reply.stream));
+    return streamed_response(connection, reply);
   }
   if (const auto& [descriptor, offset, size] = reply.file; descriptor) {
     const int copy = fcntl(descriptor->get(), F_DUPFD_CLOEXEC, 0);  // the response closes it
@@ -242,15 +242,17 @@ struct ServerCallbacks {
   }
 };
 
-Server::Server(const ListenAddress& address, const Server* predecessor, Handler handler)
+Server::Server(const ListenAddress& address, const Server* predecessor, unsigned most_clients,
+               Handler handler)
     : socket_(address, predecessor != nullptr ? &predecessor->socket_ : nullptr),
+      most_clients_(most_clients),
       handler_(std::move(handler)) {
   // Clients that were disconnected to make room need a moment to go, so the library admits more.
   daemon_ = MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD |
                                  MHD_USE_ITC | MHD_USE_NO_LISTEN_SOCKET,
                              0, nullptr, nullptr, ServerCallbacks::on_request, this,  //
                              MHD_OPTION_STRICT_FOR_CLIENT, -1,  // health probes may send no Host
-                             MHD_OPTION_CONNECTION_LIMIT, unsigned{2 * kMostClients},             //
+                             MHD_OPTION_CONNECTION_LIMIT, 2 * most_clients,                       //
                              MHD_OPTION_CONNECTION_TIMEOUT, kTimeoutSeconds,                      //
                              MHD_OPTION_CONNECTION_MEMORY_LIMIT, 4 * kLargestRequest,             //
                              MHD_OPTION_NOTIFY_CONNECTION, ServerCallbacks::on_connection, this,  //
@@ -315,7 +317,7 @@ Server::Client& Server::admit(int socket) {
   };
   if (clients_.size() -
           std::ranges::count(clients_, Client::State::kDisconnected, &Client::state) >=
-      kMostClients) {
+      most_clients_) {
     Client& idlest = *std::ranges::min_element(clients_, {}, [&](const Client& client) {
       return std::pair(is_exempt(client), client.since);
     });

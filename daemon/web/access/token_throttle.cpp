@@ -1,4 +1,4 @@
-#include "daemon/web/token_throttle.h"
+#include "daemon/web/access/token_throttle.h"
 
 #include <algorithm>
 

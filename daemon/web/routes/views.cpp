@@ -1,4 +1,4 @@
-#include "daemon/web/views.h"
+#include "daemon/web/routes/views.h"
 
 #include <fmt/format.h>
 

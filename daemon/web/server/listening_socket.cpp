@@ -1,4 +1,4 @@
-#include "daemon/web/listening_socket.h"
+#include "daemon/web/server/listening_socket.h"
 
 #include <fcntl.h>
 #include <netdb.h>

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "daemon/status/running_cameras.h"
-#include "daemon/web/http.h"
+#include "daemon/web/server/http.h"
 
 namespace facetrackd::web {
 

@@ -1,14 +1,15 @@
 // Who may ask.
 #pragma once
 
+#include <ctime>
 #include <deque>
 #include <mutex>
 #include <string>
 #include <vector>
 
 #include "config/addresses.h"
-#include "daemon/web/http.h"
-#include "daemon/web/token_throttle.h"
+#include "daemon/web/access/token_throttle.h"
+#include "daemon/web/server/http.h"
 
 namespace facetrackd::web {
 
@@ -40,6 +41,10 @@ class Authenticator {
   /// The reply to a request that has the token.
   Reply start_session(const Request& request, const HttpSettings& settings);
 
+  /// A header's line with which this pod asks others. It is a session, so the token stays here, and
+  /// a pod that has once seen it lets it through while others guess tokens from the same address.
+  std::string pod_credential(const HttpSettings& settings);
+
  private:
   bool judge(const Request& request, std::string_view guess, bool is_right);
   void remember(const std::string& session);
@@ -48,6 +53,8 @@ class Authenticator {
   TokenThrottle throttle_;
   /// The latest good ones. Nobody can guess them, so they need not wait for a throttled address.
   std::deque<std::string> known_sessions_;
+  std::string pod_session_;
+  std::time_t pod_session_made_at_ = 0;
 };
 
 }  // namespace facetrackd::web

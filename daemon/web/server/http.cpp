@@ -1,4 +1,4 @@
-#include "daemon/web/http.h"
+#include "daemon/web/server/http.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

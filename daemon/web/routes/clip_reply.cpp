@@ -1,4 +1,4 @@
-#include "daemon/web/clip_reply.h"
+#include "daemon/web/routes/clip_reply.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>

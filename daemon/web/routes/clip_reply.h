@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "daemon/pictures/clips/clip_store.h"
-#include "daemon/web/http.h"
+#include "daemon/web/server/http.h"
 
 namespace facetrackd::web {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "daemon/outputs/output_plan.h"
-#include "daemon/web/http.h"
+#include "daemon/web/server/http.h"
 
 namespace facetrackd::web {
 
@@ -20,11 +20,11 @@ class HistoryRoutes {
         shots_(context.shots),
         clips_(context.clips) {}
 
-  Reply answer(const Request& request) const;
+  Reply answer(const Request& request, Asker asker) const;
 
  private:
   Reply counts(const std::filesystem::path& file, const Request& request) const;
-  Reply tracks(const std::filesystem::path& file, const Request& request) const;
+  Reply tracks(const std::filesystem::path& file, const Request& request, bool has_positions) const;
   Reply delete_track(const std::filesystem::path& file, const std::string& uid) const;
 
   std::optional<HistorySettings> history_;

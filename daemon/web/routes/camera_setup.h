@@ -6,7 +6,7 @@
 
 #include "config/settings.h"
 #include "daemon/status/camera_edit.h"
-#include "daemon/web/http.h"
+#include "daemon/web/server/http.h"
 
 namespace facetrackd::web {
 
