@@ -193,16 +193,7 @@ def test_a_camera_that_moves_has_one_report_and_totals_that_start_anew(control_p
 
         hand_over(first, second)
         hand_over(second, first)
-        # Its own history has the tracks of its earlier turn.
-        epoch = pods.wait_until(lambda: pods.namespace.owners("shop")["door"][1])
-
-        def totals_agree():
-            started = [
-                one for one in of_type(first.events(), "track_started") if one["epoch"] == epoch
-            ]
-            return get(second, "cameras/door/counts").json()["tracks"] == len(started) > 0
-
-        pods.wait_until(totals_agree)
+        pods.wait_until(lambda: get(first, "cameras/door/counts").json()["tracks"] > 0)
         pods.configure(settings_with({"door": cameras["door"] | {"enabled": False}}))
         pods.wait_until(lambda: first.events()[-1]["event_type"] == "camera_offline")
         events = sorted(first.events() + second.events(), key=lambda event: event["time"])
@@ -228,3 +219,8 @@ def test_a_camera_that_moves_has_one_report_and_totals_that_start_anew(control_p
         durations = [event["duration"] for event in of_type(events, "track_ended")]
         stayed = sum(float(row["mean_dwell"] or 0) * int(row["count"]) for row in faces)
         assert stayed == pytest.approx(sum(durations), abs=0.001 * len(durations))
+
+        # The owner's history also has the tracks of its earlier turn.
+        epochs = [event["epoch"] for event in of_type(first.events(), "track_started")]
+        total = get(second, "cameras/door/counts").json()["tracks"]
+        assert total == epochs.count(epochs[-1]) < len(epochs)

@@ -36,7 +36,8 @@ cctz::time_zone host_zone() {
     return zone;
   }
   // A fixed offset in POSIX's form, such as EST5 or <+03>-3, which the C library reads.
-  const std::size_t offset = text.find_first_of("0123456789", text.starts_with('<') ? text.find('>') : 0);
+  const std::size_t offset =
+      text.find_first_of("0123456789", text.starts_with('<') ? text.find('>') : 0);
   const bool is_fixed = offset >= 3 && offset < text.find('/') &&
                         text.find_first_not_of("0123456789:", offset) == std::string::npos;
   const std::time_t any_time = 0;
