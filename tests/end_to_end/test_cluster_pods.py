@@ -1,12 +1,13 @@
 """Pods on a real API server, in the situations that an operator brings about."""
 
 import json
+import re
 
 import pytest
 
 from kubernetes_pods import Pod, Pods
 from kubernetes_server import needs_kubernetes
-from program import run
+from program import ROOT, run
 
 pytestmark = needs_kubernetes
 
@@ -119,3 +120,13 @@ def test_a_reload_cannot_take_a_pod_to_another_cluster(control_plane, shop):
         pods.configure(shop | {"cluster": {"kubernetes": {"name": "other"}}})
         pods.wait_until(lambda: "without a restart" in pods[0].daemon.status()["reload_refused"])
         assert len(online_at(pods[0])) == 4
+
+
+def test_the_manual_lists_the_metrics_that_a_pod_adds(control_plane, shop):
+    with Pods(control_plane, shop, count=1) as pods:
+        wait_until_running(pods)
+        metrics = pods[0].web.get("/metrics").body.decode()
+    added = r"facetrackd_(?:cluster_|pod_|camera_epoch)[a-z_]*"
+    manual = (ROOT / "docs/kubernetes.md").read_text()
+    assert set(re.findall(added, metrics)) == set(re.findall(added, manual))
+    assert "\nfacetrackd_pod_weight 4\n" in metrics
