@@ -70,19 +70,14 @@ class CudaUploader final : public FrameUploader {
   }
 
   BlockSums sum_blocks(const DevicePicture& picture) override {
-    BlockSums sums(blocks_in(picture.bytes.size));
     device_.select();
-    sums_.reserve(sums.size().area());
-    start_summing(picture, sums_.data(), stream_);
-    stream_.wait();
-    std::copy_n(sums_.data(), sums.size().area(), sums.span().pixels);
-    return sums;
+    return sum_on_device(picture, sums_, stream_);
   }
 
  private:
   HomeDevice device_;
   FrameAllocator& allocator_;
-  PinnedBuffer<std::uint16_t> sums_;
+  PinnedBuffer<std::uint8_t> sums_;
   /// Urgent, since the decoder has few surfaces and cannot reuse one until it has been read.
   Stream stream_{Stream::Priority::kUrgent};
 };

@@ -119,13 +119,18 @@ std::shared_ptr<const Frame> FrameAllocator::convert(const StridedPixels& pixels
 }
 
 BlockSums FrameAllocator::sum_blocks(const Frame& frame) {
-  BlockSums sums(blocks_in(frame.size()));
   device_.select();
   const auto channel = channels_.lease();
-  channel->staging.reserve(sums.size().area() * sizeof(std::uint16_t));
-  auto* const staged = reinterpret_cast<std::uint16_t*>(channel->staging.data());
-  start_summing({.bytes = yuv_of(frame).luma}, staged, channel->stream);
-  channel->stream.wait();
+  return sum_on_device({.bytes = yuv_of(frame).luma}, channel->staging, channel->stream);
+}
+
+BlockSums sum_on_device(const DevicePicture& picture, PinnedBuffer<std::uint8_t>& staging,
+                        const Stream& stream) {
+  BlockSums sums(blocks_in(picture.bytes.size));
+  staging.reserve(sums.size().area() * sizeof(std::uint16_t));
+  auto* const staged = reinterpret_cast<std::uint16_t*>(staging.data());
+  start_summing(picture, staged, stream);
+  stream.wait();
   std::copy_n(staged, sums.size().area(), sums.span().pixels);
   return sums;
 }

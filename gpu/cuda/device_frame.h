@@ -66,6 +66,10 @@ void start_converting(const StridedPixels& from, const YuvSpan& to, const Stream
 /// Starts what stretch_planes() does on the host.
 void start_stretching(const YuvView& from, const YuvSpan& to, const Stream& stream);
 
+/// FrameUploader::sum_blocks(), by way of `staging`, on the current device.
+BlockSums sum_on_device(const DevicePicture& picture, PinnedBuffer<std::uint8_t>& staging,
+                        const Stream& stream);
+
 /// Starts writing the packed sums of FrameUploader::sum_blocks().
 void start_summing(const DevicePicture& picture, std::uint16_t* sums, const Stream& stream);
 
