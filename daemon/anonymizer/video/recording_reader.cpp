@@ -7,6 +7,7 @@ extern "C" {
 #include <algorithm>
 
 #include "base/threads/cores.h"
+#include "daemon/video/sources/decoding.h"
 #include "daemon/video/sources/frame_clock.h"
 
 namespace facetrackd {
@@ -26,17 +27,10 @@ std::int64_t declared_duration(const AVFrame& frame) {
 
 RecordingReader::RecordingReader(const std::filesystem::path& file)
     : input_({.location = file.string()}, {}, {}), file_bytes_(avio_size(input_.container().pb)) {
-  const AVCodecParameters& codec = *input_.video().codecpar;
-  decoder_ = libav::own(avcodec_alloc_context3(avcodec_find_decoder(codec.codec_id)));
-  int code = avcodec_parameters_to_context(decoder_.get(), &codec);
-  decoder_->pkt_timebase = input_.video().time_base;
-  decoder_->max_pixels = libav::kMaxDecodedPixels;
-  decoder_->flags |= AV_CODEC_FLAG_UNALIGNED;  // or a crop at the left edge is shortened
+  decoder_ = make_decoder(input_, avcodec_find_decoder(input_.video().codecpar->codec_id));
   decoder_->thread_count = std::min(usable_cores(), kMostDecodingThreads);
-  code = code < 0 ? code : avcodec_open2(decoder_.get(), nullptr, nullptr);
-  if (code < 0) {
-    throw SourceError(SourceFault::kBadData, input_.name(),
-                      "cannot decode its video: " + libav::error_text(code));
+  if (const int code = avcodec_open2(decoder_.get(), nullptr, nullptr); code < 0) {
+    refuse_codec(input_, code);
   }
 }
 
@@ -75,28 +69,18 @@ void RecordingReader::set_times(AVFrame& frame) {
 }
 
 libav::Owned<AVFrame> RecordingReader::read(const OtherPacket& other) {
-  // A decoder that is being drained may fail once for each frame it holds, or for ever.
-  constexpr int kMostFailuresAtEnd = 32;
+  const DecodingSteps steps{
+      .receive = [this](AVFrame& to) { return avcodec_receive_frame(decoder_.get(), &to); },
+      .feed = [&] { feed_decoder(other); },
+      .is_draining = [this] { return is_draining_; },
+      .note_damage = [this] { has_met_damage_ = true; }};
   libav::Owned<AVFrame> frame = libav::own(av_frame_alloc());
-  for (int failures = 0; failures < kMostFailuresAtEnd;) {
-    const int code = avcodec_receive_frame(decoder_.get(), frame.get());
-    if (code == AVERROR_EOF) {
-      break;
-    }
-    if (code == 0) {
-      has_met_damage_ |= frame->decode_error_flags != 0;
-      frame->sample_aspect_ratio = input_.pixel_shape(*frame);
-      set_times(*frame);
-      return frame;
-    }
-    has_met_damage_ |= code != AVERROR(EAGAIN);
-    if (is_draining_) {
-      ++failures;
-    } else {
-      feed_decoder(other);
-    }
+  if (!decode_next(steps, *frame)) {
+    return nullptr;
   }
-  return nullptr;
+  frame->sample_aspect_ratio = input_.pixel_shape(*frame);
+  set_times(*frame);
+  return frame;
 }
 
 double RecordingReader::share_read() const {

@@ -15,6 +15,7 @@
 #include "daemon/video/libav.h"
 #include "daemon/video/packets/packet_collector.h"
 #include "daemon/video/sources/decoder_setup_lock.h"
+#include "daemon/video/sources/decoding.h"
 #include "daemon/video/sources/frame_clock.h"
 #include "daemon/video/sources/inputs/demuxer.h"
 #include "daemon/video/sources/inputs/packet_stream.h"
@@ -40,26 +41,6 @@ void warn_sparingly(const std::string& message) {
   if (recent.try_emplace(message, now).second) {
     spdlog::warn(message);
   }
-}
-
-[[noreturn]] void refuse_codec(const Demuxer& input, int code) {
-  throw SourceError(
-      SourceFault::kBadData, input.name(),
-      fmt::format("cannot decode {}: {}", avcodec_get_name(input.video().codecpar->codec_id),
-                  libav::error_text(code)));
-}
-
-libav::Owned<AVCodecContext> make_decoder(const Demuxer& input, const AVCodec* codec) {
-  const AVCodecParameters& parameters = *input.video().codecpar;
-  libav::Owned<AVCodecContext> decoder = libav::own(avcodec_alloc_context3(codec));
-  if (const int code = avcodec_parameters_to_context(decoder.get(), &parameters); code < 0) {
-    refuse_codec(input, code);
-  }
-  decoder->pkt_timebase = input.video().time_base;
-  decoder->max_pixels = libav::kMaxDecodedPixels;
-  // Without this, a crop at the left edge is shortened to keep rows aligned.
-  decoder->flags |= AV_CODEC_FLAG_UNALIGNED;
-  return decoder;
 }
 
 class LibavSource final : public Source {
@@ -172,7 +153,11 @@ class LibavSource final : public Source {
 
   /// A camera whose key frames all fail has not merely timed out.
   bool decode_or_name_codec(AVFrame& frame) try {
-    return decode(frame);
+    return decode_next({.receive = [this](AVFrame& to) { return receive(to); },
+                        .feed = [this] { feed_decoder(); },
+                        .is_draining = [this] { return draining_; },
+                        .note_damage = [this] { note_damage(); }},
+                       frame);
   } catch (const SourceError& error) {
     if (error.fault() == SourceFault::kTimeout && !started_ && damaged_ &&
         input_.has_seen_key_frame()) {
@@ -189,33 +174,12 @@ class LibavSource final : public Source {
                     avcodec_get_name(decoder_->codec_id)));
   }
 
-  bool decode(AVFrame& frame) {
-    // A decoder that is being drained may fail once for each frame it holds, or for ever.
-    constexpr int kMaxDrainFailures = 32;
-    for (int drain_failures = 0; drain_failures < kMaxDrainFailures;) {
-      const int code = call_decoder(avcodec_receive_frame, &frame);
-      if (code == 0) {
-        if (frame.decode_error_flags != 0) {
-          note_damage();
-        }
-        return true;
-      }
-      if (code == AVERROR_EOF) {
-        break;
-      }
-      if (code != AVERROR(EAGAIN)) {
-        if (retry_in_software(code) == 0) {
-          continue;
-        }
-        note_damage();
-      }
-      if (draining_) {
-        ++drain_failures;
-      } else {
-        feed_decoder();
-      }
+  int receive(AVFrame& frame) {
+    int code = call_decoder(avcodec_receive_frame, &frame);
+    while (code != 0 && retry_in_software(code) == 0) {
+      code = call_decoder(avcodec_receive_frame, &frame);
     }
-    return false;
+    return code;
   }
 
   void feed_decoder() {
