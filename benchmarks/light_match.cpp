@@ -63,9 +63,9 @@ std::vector<LightMode> modes_without(const Person& left_out, const std::vector<P
 int least_cost(const HostFrame& picture, const HostFrame& model, const SearchPlanner& planner,
                Matcher& matcher) {
   const Search look = planner.look_at(model, window_around(whole(model), 1));
+  const Appearance target = matcher.match({&look, 1})[0].appearance;
   std::vector<Search> searches;
-  planner.seek(picture, window_around(whole(picture), 1), matcher.match({&look, 1})[0].appearance,
-               searches);
+  planner.seek(picture, window_around(whole(picture), 1), target, searches);
   for (Search& search : searches) {
     search.radius = 0;  // the faces are aligned
   }

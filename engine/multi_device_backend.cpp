@@ -26,9 +26,10 @@ template <typename Part>
 using Parts = std::vector<std::unique_ptr<Part>>;
 
 /// Has each device answer the requests about its own frames, and keeps their order.
-template <typename Part, typename Request, typename Ask>
-auto ask_each_device(const Parts<Part>& parts, std::span<const Request> requests, Ask ask) {
-  std::invoke_result_t<Ask, Part&, std::span<const Request>> answers(requests.size());
+template <typename Answer, typename Part, typename Request, typename Ask>
+std::vector<Answer> ask_each_device(const Parts<Part>& parts, std::span<const Request> requests,
+                                    Ask ask) {
+  std::vector<Answer> answers(requests.size());
   for (std::size_t device = 0; device < parts.size(); ++device) {
     std::vector<Request> own;
     std::vector<std::size_t> places;
@@ -56,7 +57,7 @@ struct MultiDeviceDetector final : Detector {
   }
 
   std::vector<Detections> check(std::span<const Check> checks) const override {
-    return ask_each_device(parts, checks, &Detector::check);
+    return ask_each_device<Detections>(parts, checks, &Detector::check);
   }
 
   Planes planes() const override { return parts.front()->planes(); }
@@ -73,11 +74,13 @@ struct MultiDeviceScorer final : WindowScorer {
 };
 
 struct MultiDeviceMatcher final : Matcher {
-  std::vector<Match> match(std::span<const Search> searches) override {
-    return ask_each_device(parts, searches, &Matcher::match);
+  std::span<const Match> match_in_place(std::span<const Search> searches) override {
+    matches = ask_each_device<Match>(parts, searches, &Matcher::match_in_place);
+    return matches;
   }
 
   Parts<Matcher> parts;
+  std::vector<Match> matches;
 };
 
 /// Each device's load. Uploaders share it, since a picture may keep one after the back end has

@@ -45,7 +45,7 @@ void watch_pictures(Matcher& matcher, const std::vector<FrameQueue::Taken>& batc
       }
     }
   }
-  const std::vector<Match> matches = matcher.match(looks);
+  const std::span<const Match> matches = matcher.match_in_place(looks);
   for (std::size_t index = 0; index < matches.size(); ++index) {
     const auto [tracking, time] = watchers[index];
     tracking->watch_picture(matches[index], time);

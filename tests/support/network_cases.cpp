@@ -54,7 +54,7 @@ void luma_alone(const ExpectEqualCells& expect_equal) {
 void shrunk(const ExpectEqualCells& expect_equal) {
   for (const Size size : {Size{256, 130}, {203, 151}, {1, 1}}) {
     std::vector<NetworkInput> inputs;
-    for (const int shrink : {2, 3, 4, 5, 8, 17, 64, 256}) {
+    for (const int shrink : {2, 3, 4, 5, 8, 16, 17, 64, 256}) {
       inputs.push_back(whole(size, shrink).front());
     }
     expect_equal(random_network(5), colour_blobs(size, 2), inputs);

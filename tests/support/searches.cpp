@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <deque>
 #include <random>
 
 #include "tracking/matching/match_arithmetic.h"
@@ -21,7 +22,9 @@ class RandomSearches {
                    side + below(side)};
     Search search{.frame = &frame_, .start = confine(window_around(face, 1.4), size)};
     choose_method(search);
-    search.target = matcher_.match({&search, 1}).front().appearance;
+    if (below(8) != 0) {
+      search.target = &targets_.emplace_back(matcher_.match({&search, 1}).front().appearance);
+    }
     const Window moved = search.start.moved_by_half_cells(below(41) - 20, below(41) - 20);
     search.start = confine(moved.scaled(950 + below(100)), size);
     search.radius = 2 * below(kMaxSearchRadius / 2 + 1);
@@ -59,6 +62,7 @@ class RandomSearches {
   const Frame& frame_;
   Matcher& matcher_;
   std::mt19937 random_;
+  std::deque<Appearance> targets_;
 };
 
 }  // namespace

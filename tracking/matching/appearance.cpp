@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "tracking/matching/match_arithmetic.h"
-#include "tracking/matching/window_cost.h"
 
 namespace facetrackd {
 namespace {
@@ -18,7 +17,7 @@ Appearance less_mean(Appearance greys) {
   return greys;
 }
 
-double centred_unlikeness(const Appearance& a, const Appearance& b) {
+double centred_unlikeness(std::span<const std::int8_t> a, std::span<const std::int8_t> b) {
   // Two unrelated patterns differ by about 0.7 of their sizes together.
   const matching::LookSums sums = matching::sum_looks(a, b);
   return sums.cost / (0.7 * sums.strengths + 1);
@@ -27,10 +26,6 @@ double centred_unlikeness(const Appearance& a, const Appearance& b) {
 /// With 15 bits after the point.
 std::int16_t as_fraction(double share) {
   return static_cast<std::int16_t>(std::lround(share * 32767));
-}
-
-std::int16_t towards(std::int16_t from, int to, std::int16_t fraction) {
-  return from + ((static_cast<std::int16_t>(to - from) * fraction + (1 << 14)) >> 15);
 }
 
 }  // namespace
@@ -64,26 +59,27 @@ double unlikeness(const Appearance& a, const Appearance& b, Features features) {
                                      : centred_unlikeness(a, b);
 }
 
+double shading_unlikeness(Shading a, Shading b) {
+  return centred_unlikeness(a, b);
+}
+
 AverageLook::AverageLook(const Appearance& first) {
   std::ranges::transform(first, cells_.begin(),
-                         [](std::int8_t cell) { return cell * (1 << kFractionBits); });
+                         [](std::int8_t cell) { return cell * (1 << matching::kFineLookBits); });
 }
 
 void AverageLook::blend(const Appearance& seen, double share) {
-  const std::int16_t factor = as_fraction(share);
-  for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
-    cells_[cell] = towards(cells_[cell], seen[cell] * (1 << kFractionBits), factor);
-  }
+  matching::blend_look(cells_, seen, as_fraction(share));
 }
 
-Appearance AverageLook::mixed_with(const AverageLook& other, double share) const {
-  const std::int16_t factor = as_fraction(share);
-  Appearance mixed;
-  for (std::size_t cell = 0; cell < cells_.size(); ++cell) {
-    const int value = towards(cells_[cell], other.cells_[cell], factor);
-    mixed[cell] = static_cast<std::int8_t>((value + (1 << (kFractionBits - 1))) >> kFractionBits);
-  }
-  return mixed;
+void AverageLook::mix_with(const AverageLook& other, double share, Appearance& mixed) const {
+  matching::mix_looks(cells_, other.cells_, as_fraction(share), mixed);
+}
+
+Appearance AverageLook::rounded() const {
+  Appearance whole;
+  mix_with(*this, 0, whole);
+  return whole;
 }
 
 double share_after(double seconds, double memory) {

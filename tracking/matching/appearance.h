@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tracking/matching/matcher.h"
+#include "tracking/matching/look_arithmetic.h"
 
 namespace facetrackd {
 
@@ -13,6 +13,11 @@ int strength_of(const Appearance& appearance);
 /// From 0 for equal appearances to about 1 for unrelated ones.
 double unlikeness(const Appearance& a, const Appearance& b, Features features = Features::kEdges);
 
+/// The first channel of an appearance.
+using Shading = std::span<const std::int8_t, kWindowCells>;
+
+double shading_unlikeness(Shading a, Shading b);
+
 /// A running average of appearances.
 class AverageLook {
  public:
@@ -21,14 +26,12 @@ class AverageLook {
   /// Moves `share` of the way to `seen`.
   void blend(const Appearance& seen, double share);
 
-  /// This average, moved `share` of the way to the other.
-  Appearance mixed_with(const AverageLook& other, double share) const;
-  Appearance rounded() const { return mixed_with(*this, 0); }
+  /// Writes this average, moved `share` of the way to the other.
+  void mix_with(const AverageLook& other, double share, Appearance& mixed) const;
+  Appearance rounded() const;
 
  private:
-  static constexpr int kFractionBits = 7;
-
-  std::array<std::int16_t, std::tuple_size_v<Appearance>> cells_;
+  matching::FineLook cells_;
 };
 
 /// How far an average with that `memory` moves in so many `seconds`.

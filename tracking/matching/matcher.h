@@ -58,7 +58,13 @@ struct Search {
   bool refines_size = true;
   Relighting relighting;  ///< for Illumination::kModes
   WindowSet barred;       ///< never all of them
-  Appearance target{};
+  /// It must last until the search is done. Null stands for a blank one.
+  const Appearance* target = nullptr;
+
+  const Appearance& target_or_blank() const {
+    static constexpr Appearance kBlank{};
+    return target != nullptr ? *target : kBlank;
+  }
 };
 
 struct Match {
@@ -69,14 +75,20 @@ struct Match {
   bool operator==(const Match&) const = default;
 };
 
-/// Finds the window most like each target. It keeps nothing between calls, so one batch may mix the
-/// faces of any frames of any cameras. For one thread at a time.
+/// Finds the window most like each target. No call depends on an earlier one, so one batch may mix
+/// the faces of any frames of any cameras. For one thread at a time.
 class Matcher {
  public:
   virtual ~Matcher() = default;
 
-  /// One match for each search, in order.
-  virtual std::vector<Match> match(std::span<const Search> searches) = 0;
+  /// One match for each search, in order. They are the matcher's own, and last until its next call.
+  virtual std::span<const Match> match_in_place(std::span<const Search> searches) = 0;
+
+  /// A copy of those.
+  std::vector<Match> match(std::span<const Search> searches) {
+    const std::span<const Match> matches = match_in_place(searches);
+    return {matches.begin(), matches.end()};
+  }
 };
 
 }  // namespace facetrackd

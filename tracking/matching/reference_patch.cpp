@@ -106,8 +106,11 @@ Appearance ReferencePatch::describe(int across, int down) const {
   return appearance;
 }
 
-int ReferencePatch::cost(int across, int down, int /*limit*/) const {
-  return cost_between(describe(across, down), search_->target, search_->features);
+void ReferencePatch::set_costs(int across, std::span<Candidate> windows) const {
+  for (Candidate& window : windows) {
+    window.cost =
+        cost_between(describe(across, window.down), search_->target_or_blank(), search_->features);
+  }
 }
 
 }  // namespace facetrackd::matching

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "detection/image.h"
-#include "tracking/matching/matcher.h"
+#include "tracking/matching/candidate.h"
 
 namespace facetrackd::matching {
 
@@ -15,7 +15,7 @@ class ReferencePatch {
   void sample(const Search& search, const Window& centre, int margin);
 
   Appearance describe(int across, int down) const;
-  int cost(int across, int down, int limit) const;
+  void set_costs(int across, std::span<Candidate> windows) const;
 
  private:
   const Search* search_ = nullptr;

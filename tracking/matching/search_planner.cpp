@@ -71,7 +71,7 @@ void SearchPlanner::seek(const Frame& frame, const Window& start, const Appearan
   const auto seek_from = [&](const Window& window) {
     Search search = look_at(frame, window);
     search.radius = kMaxSearchRadius;
-    search.target = target;
+    search.target = &target;
     if (!scorer_ || bar_unlikely_windows(search)) {
       for (const Relighting& light : lights_) {
         searches.emplace_back(search).relighting = light;

@@ -27,7 +27,7 @@ class SearchPlanner {
   /// Throws std::invalid_argument for settings that cannot work together.
   SearchPlanner(const TrackerSettings& settings, const Gate& gate);
 
-  /// Appends nothing if the gate shuts out every window.
+  /// Appends nothing if the gate shuts out every window. The searches point to `target`.
   void seek(const Frame& frame, const Window& start, const Appearance& target,
             std::vector<Search>& searches) const;
 

@@ -4,13 +4,14 @@
 #include <algorithm>
 #include <limits>
 
+#include "tracking/matching/candidate.h"
 #include "tracking/matching/match_arithmetic.h"
 
 namespace facetrackd::matching {
 
-/// `Patch` holds the cells around a window. It has `sample(search, centre, margin)`, and for the
-/// window so many cells from that centre `cost(across, down, limit)` and `describe(across, down)`.
-/// A cost above the limit may be given as any number above it.
+/// `Patch` holds the cells around a window. It has `sample(search, centre, margin)`, and for
+/// windows so many cells from that centre `set_costs(across, candidates)` and `describe(across,
+/// down)`.
 template <typename Patch>
 class SearchSteps {
  public:
@@ -32,8 +33,10 @@ class SearchSteps {
 
  private:
   void try_window(const Window& centre, int across, int down) {
-    if (const int cost = patch_.cost(across, down, best_.cost); cost < best_.cost) {
-      best_ = {centre.moved_by_half_cells(2 * across, 2 * down), cost,
+    Candidate window{down, best_.cost};
+    patch_.set_costs(across, {&window, 1});
+    if (window.cost < best_.cost) {
+      best_ = {centre.moved_by_half_cells(2 * across, 2 * down), window.cost,
                patch_.describe(across, down)};
     }
   }
@@ -45,25 +48,34 @@ class SearchSteps {
 
   int best_in(const OffsetGrid& grid, const WindowSet& barred) {
     auto best = std::numeric_limits<std::uint64_t>::max();
-    const auto try_index = [&](int index) {
-      if (!barred.has(index)) {
-        const int x = grid.x(index);
-        const int y = grid.y(index);
-        const auto limit = static_cast<int>(std::min<std::uint64_t>(
-            (best >> 16) / distance_factor(x, y), std::numeric_limits<int>::max()));
-        best = std::min(best, rank(patch_.cost(x, y, limit), x, y, index));
-      }
-    };
-    // Ranks never tie, so the order is free. The middle is likely to set a low limit, and going
-    // down the columns suits the SIMD patch.
-    const int middle = grid.count() / 2;
-    try_index(middle);
-    for (int column = 0; column < grid.side(); ++column) {
-      for (int index = column; index < grid.count(); index += grid.side()) {
-        if (index != middle) {
-          try_index(index);
+    const auto try_rows = [&](int column, int first_row, int end_row) {
+      const int x = grid.x(column);
+      std::array<Candidate, kMostCandidates> windows;
+      std::array<int, kMostCandidates> indexes{};
+      std::size_t count = 0;
+      for (int row = first_row; row < end_row; ++row) {
+        if (const int index = row * grid.side() + column; !barred.has(index)) {
+          const int y = grid.y(index);
+          const auto limit = static_cast<int>(std::min<std::uint64_t>(
+              (best >> 16) / distance_factor(x, y), std::numeric_limits<int>::max()));
+          windows[count] = {y, limit};
+          indexes[count++] = index;
         }
       }
+      patch_.set_costs(x, std::span(windows).first(count));
+      for (std::size_t tried = 0; tried < count; ++tried) {
+        best = std::min(best, rank(windows[tried].cost, x, windows[tried].down, indexes[tried]));
+      }
+    };
+    // Ranks never tie, so the order is free. The middle is likely to set a low limit, and whole
+    // columns suit the SIMD patch.
+    const int middle = grid.reach;
+    try_rows(middle, middle, middle + 1);
+    try_rows(middle, 0, middle);
+    try_rows(middle, middle + 1, grid.side());
+    for (int away = 1; away <= grid.reach; ++away) {
+      try_rows(middle - away, 0, grid.side());
+      try_rows(middle + away, 0, grid.side());
     }
     return index_in(best);
   }
@@ -100,17 +112,17 @@ class SearchSteps {
 template <typename Patch>
 class HostMatcher final : public Matcher {
  public:
-  std::vector<Match> match(std::span<const Search> searches) override {
-    std::vector<Match> matches;
-    matches.reserve(searches.size());
+  std::span<const Match> match_in_place(std::span<const Search> searches) override {
+    matches_.clear();
     for (const Search& search : searches) {
-      matches.push_back(SearchSteps<Patch>(search, patch_).run());
+      matches_.push_back(SearchSteps<Patch>(search, patch_).run());
     }
-    return matches;
+    return matches_;
   }
 
  private:
   Patch patch_;
+  std::vector<Match> matches_;
 };
 
 }  // namespace facetrackd::matching

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <limits>
 
 namespace facetrackd::matching {
 
@@ -18,29 +17,42 @@ void SimdPatch::sample(const Search& search, const Window& centre, int margin) {
 
 Appearance SimdPatch::describe(int across, int down) {
   Appearance appearance{};
-  compare(across, down, std::numeric_limits<int>::max(), appearance.data());
+  Candidate window{down};
+  compare(across, {&window, 1}, appearance.data());
   return appearance;
 }
 
-int SimdPatch::compare(int across, int down, int limit, std::int8_t* appearance) {
-  int left = (side_ - kWindowSide) / 2 + across;
-  int top = (side_ - kWindowSide) / 2 + down;
+void SimdPatch::compare(int across, std::span<Candidate> windows, std::int8_t* appearance) {
+  const int rim = (side_ - kWindowSide) / 2;
+  const int left = rim + across;
   if (search_->features == Features::kGrey) {
-    return compare_plain(left, top, appearance);
-  }
-  if (search_->illumination == Illumination::kModes) {
+    for (Candidate& window : windows) {
+      window.cost = compare_plain(left, rim + window.down, appearance);
+    }
+  } else if (search_->illumination == Illumination::kModes) {
     // A mode moves with the window, so each window has channels of its own.
-    relight(left, top);
-    make_channels(relit_, kRimmedSide);
-    cut_strips(1, kRimmedSide);
-    top = 1;
-  } else if (left != strips_left_) {
-    cut_strips(left, side_);
+    for (Candidate& window : windows) {
+      relight(left, rim + window.down);
+      make_channels(relit_, kRimmedSide);
+      cut_strips(1, kRimmedSide);
+      Candidate alone{0, window.limit};
+      compare_strips(1, {&alone, 1}, appearance);
+      window.cost = alone.cost;
+    }
+  } else {
+    if (left != strips_left_) {
+      cut_strips(left, side_);
+    }
+    compare_strips(rim, windows, appearance);
   }
+}
+
+void SimdPatch::compare_strips(int top, std::span<Candidate> windows,
+                               std::int8_t* appearance) const {
   const int first = top * kWindowSide;
-  return window_cost({&strips_[0][first], &strips_[1][first], &strips_[2][first]},
-                     search_->illumination == Illumination::kFit, search_->target, limit,
-                     appearance);
+  find_costs({&strips_[0][first], &strips_[1][first], &strips_[2][first]},
+             search_->illumination == Illumination::kFit, search_->target_or_blank(), windows,
+             appearance);
 }
 
 int SimdPatch::compare_plain(int left, int top, std::int8_t* appearance) const {
@@ -53,9 +65,10 @@ int SimdPatch::compare_plain(int left, int top, std::int8_t* appearance) const {
           plain_cell(relights ? relit(row[x], search_->relighting, x + 1, y + 1) : row[x]);
     }
   }
+  const Appearance& target = search_->target_or_blank();
   int cost = 0;
   for (int cell = 0; cell < kWindowCells; ++cell) {
-    cost += std::abs(cells[cell] - search_->target[cell]);
+    cost += std::abs(cells[cell] - target[cell]);
   }
   if (appearance != nullptr) {
     std::ranges::copy(cells, appearance);
@@ -79,10 +92,7 @@ void SimdPatch::make_channels(const Plane& greys, int side) {
     shading[cell] = table.log_of_grey[greys[cell]];
   }
   // The rim's own edges mean nothing, and no window reads them.
-  for (int cell = side; cell < side * (side - 1); ++cell) {
-    across[cell] = table.root_of_step[std::abs(shading[cell + 1] - shading[cell - 1])];
-    down[cell] = table.root_of_step[std::abs(shading[cell + side] - shading[cell - side])];
-  }
+  find_edges(shading.data(), side, across.data(), down.data());
   strips_left_ = -1;
 }
 

@@ -13,14 +13,15 @@ class SimdPatch {
  public:
   void sample(const Search& search, const Window& centre, int margin);
 
-  int cost(int across, int down, int limit) { return compare(across, down, limit, nullptr); }
+  void set_costs(int across, std::span<Candidate> windows) { compare(across, windows, nullptr); }
   Appearance describe(int across, int down);
 
  private:
   using Plane = std::array<std::int16_t, kMostPatchSide * kMostPatchSide + kMostOverrun>;
   using Strip = std::array<std::int16_t, kMostPatchSide * kWindowSide>;
 
-  int compare(int across, int down, int limit, std::int8_t* appearance);
+  void compare(int across, std::span<Candidate> windows, std::int8_t* appearance);
+  void compare_strips(int top, std::span<Candidate> windows, std::int8_t* appearance) const;
   int compare_plain(int left, int top, std::int8_t* appearance) const;
   void relight(int left, int top);
   void make_channels(const Plane& greys, int side);
@@ -32,7 +33,7 @@ class SimdPatch {
   Plane relit_{};
   std::array<Plane, kChannels> channels_{};
   /// One window's width of each channel, so that every window in it is one run of memory.
-  std::array<Strip, kChannels> strips_{};
+  alignas(64) std::array<Strip, kChannels> strips_{};
   int strips_left_ = -1;
 };
 

@@ -2,25 +2,25 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 
-#include "tracking/matching/matcher.h"
+#include "tracking/matching/candidate.h"
 
 namespace facetrackd::matching {
 
-/// Each channel's cells, row after row.
-using WindowChannels = std::array<const std::int16_t*, kChannels>;
+/// Edges are kept this many times over, which saves a step in each window that reads them.
+inline constexpr int kEdgeScale = 8;
 
-/// Normalises a window and returns its cost. It also fills `appearance`, unless that is null. It
-/// stops once the cost is above `limit`.
-int window_cost(const WindowChannels& channels, bool fits_light, const Appearance& target,
-                int limit, std::int8_t* appearance);
+/// Writes both edges of a square's cells, but not of its first and last rows. It reads and writes
+/// whole vectors, so up to 16 cells past the last cell.
+void find_edges(const std::int16_t* shading, int side, std::int16_t* across, std::int16_t* down);
 
-struct LookSums {
-  int cost = 0;
-  int strengths = 0;  ///< of both together
-};
+/// Each channel's cells, in rows as wide as a window, from the top of the window whose `down` is 0.
+using WindowStrips = std::array<const std::int16_t*, kChannels>;
 
-/// cost_between and both strength_of, in one pass.
-LookSums sum_looks(const Appearance& a, const Appearance& b);
+/// Normalises the windows and sets their costs. For a single one it also fills `appearance`, unless
+/// that is null.
+void find_costs(const WindowStrips& strips, bool fits_light, const Appearance& target,
+                std::span<Candidate> windows, std::int8_t* appearance);
 
 }  // namespace facetrackd::matching

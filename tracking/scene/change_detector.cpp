@@ -1,5 +1,7 @@
 #include "tracking/scene/change_detector.h"
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <span>
 
@@ -22,22 +24,50 @@ constexpr int kLeastChangedAround = 3;
 /// Enough to know the median well, in a picture of any size.
 constexpr std::size_t kMedianSamples = 2048;
 
-int sampled_median(std::span<const int> values) {
-  std::vector<int> samples;
-  for (std::size_t index = 0; index < values.size(); index += values.size() / kMedianSamples | 1) {
-    samples.push_back(values[index]);
+/// How each block has changed, beyond a shift of the whole picture.
+struct BlockChanges {
+  /// A sum has 14 bits. In 16, the compiler can use wide vectors.
+  std::int16_t at(std::size_t index) const {
+    return static_cast<std::int16_t>(now[index] - before[index] - shift);
   }
-  const auto middle = samples.begin() + std::ssize(samples) / 2;
-  std::ranges::nth_element(samples, middle);
-  return *middle;
+
+  std::span<const std::uint16_t> now;
+  std::span<const std::uint16_t> before;
+  int shift = 0;
+};
+
+/// Of `value_at` some of the `count` indexes. One beyond the most noise is given as just beyond it.
+int sampled_median(std::size_t count, auto value_at) {
+  constexpr int kBeyond = kMostNoise + 1;
+  std::array<int, 2 * kBeyond + 1> tally{};
+  int samples = 0;
+  for (std::size_t index = 0; index < count; index += count / kMedianSamples | 1) {
+    ++tally[kBeyond + std::clamp<int>(value_at(index), -kBeyond, kBeyond)];
+    ++samples;
+  }
+  int bin = 0;
+  for (int passed = tally[0]; passed <= samples / 2; passed += tally[bin]) {
+    ++bin;
+  }
+  return bin - kBeyond;
 }
 
-int count_above(std::span<const int> changes, int limit, Size blocks, int centre) {
+bool has_any_above(const BlockChanges& changes, int limit, int first, int end) {
+  std::int16_t least = 0;
+  std::int16_t most = 0;
+  for (int index = first; index < end; ++index) {
+    least = std::min(least, changes.at(index));
+    most = std::max(most, changes.at(index));
+  }
+  return most > limit || least < -limit;
+}
+
+int count_above(const BlockChanges& changes, int limit, Size blocks, int centre) {
   const Box around = clip({centre % blocks.width - 1, centre / blocks.width - 1, 3, 3}, blocks);
   int count = 0;
   for (int y = around.y; y < around.bottom(); ++y) {
     for (int x = around.x; x < around.right(); ++x) {
-      count += changes[y * blocks.width + x] > limit ? 1 : 0;
+      count += std::abs(changes.at(y * blocks.width + x)) > limit ? 1 : 0;
     }
   }
   return count;
@@ -53,25 +83,34 @@ std::optional<std::vector<int>> ChangeDetector::observe(const BlockSums& sums) {
   }
   const std::span now(sums.view().pixels, blocks.area());
   const std::span before(reference_.span().pixels, blocks.area());
-  std::vector<int> changes(now.size());
-  std::ranges::transform(now, before, changes.begin(), std::minus());
-  const int shift = sampled_median(changes);
-  std::ranges::transform(changes, changes.begin(),
-                         [=](int change) { return std::abs(change - shift); });
-  const int noise = sampled_median(changes);
-  if (std::max(noise, std::abs(shift)) > kMostNoise) {
+  BlockChanges changes{now, before};
+  changes.shift = sampled_median(now.size(), [&](std::size_t index) { return changes.at(index); });
+  const int noise =
+      sampled_median(now.size(), [&](std::size_t index) { return std::abs(changes.at(index)); });
+  if (std::max(noise, std::abs(changes.shift)) > kMostNoise) {
     start_from(sums);
     return std::nullopt;
   }
 
   const int limit = std::clamp(kBlockChangeOverNoise * noise, kLeastBlockChange, kSureBlockChange);
   std::vector<int> changed;
-  for (int index = 0; index < std::ssize(changes); ++index) {
-    if (changes[index] > limit &&
-        count_above(changes, limit, blocks, index) >= kLeastChangedAround) {
-      changed.push_back(index);
-      before[index] = now[index];
+  // Most runs of blocks have no change, which is quickly seen.
+  constexpr int kRun = 64;
+  const auto count = static_cast<int>(now.size());
+  for (int first = 0; first < count; first += kRun) {
+    const int end = std::min(first + kRun, count);
+    if (!has_any_above(changes, limit, first, end)) {
+      continue;
     }
+    for (int index = first; index < end; ++index) {
+      if (std::abs(changes.at(index)) > limit &&
+          count_above(changes, limit, blocks, index) >= kLeastChangedAround) {
+        changed.push_back(index);
+      }
+    }
+  }
+  for (const int index : changed) {
+    before[index] = now[index];
   }
   return changed;
 }

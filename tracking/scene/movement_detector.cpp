@@ -21,7 +21,7 @@ bool MovementDetector::observe(const Appearance& seen) {
   for (int cell = 0; cell < kWindowCells; ++cell) {
     changes[cell] = seen[cell] - before[cell];
   }
-  std::ranges::sort(changes);
+  std::ranges::nth_element(changes, changes.begin() + kWindowCells / 2);
   const int median = changes[kWindowCells / 2];
   return std::ranges::count_if(changes, [&](int change) {
            return std::abs(change - median) > kLeastCellChange;

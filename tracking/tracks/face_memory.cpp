@@ -23,25 +23,32 @@ void FaceMemory::remember(const Appearance& seen) {
   } else {
     average_.emplace(seen);
   }
-  if (distance_from_views(seen) > kNewViewUnlikeness) {
+  if (!find_view_like(seen)) {
     if (views_.size() == kMostViews) {
       views_.erase(views_.begin() + 1);  // the first is the only one that is surely this face
     }
+    likely_view_ = views_.size();
     views_.push_back(seen);
   }
 }
 
 double FaceMemory::strangeness_of(const Appearance& seen) const {
-  const double from_views = distance_from_views(seen);
-  return average_ ? std::min(from_views, unlikeness(seen, average_->rounded())) : from_views;
-}
-
-double FaceMemory::distance_from_views(const Appearance& seen) const {
-  double least = std::numeric_limits<double>::infinity();
+  double least =
+      average_ ? unlikeness(seen, average_->rounded()) : std::numeric_limits<double>::infinity();
   for (const Appearance& view : views_) {
     least = std::min(least, unlikeness(seen, view));
   }
   return least;
+}
+
+bool FaceMemory::find_view_like(const Appearance& seen) {
+  for (std::size_t tried = 0; tried < views_.size(); ++tried) {
+    if (unlikeness(seen, views_[likely_view_]) <= kNewViewUnlikeness) {
+      return true;
+    }
+    likely_view_ = (likely_view_ + 1) % views_.size();
+  }
+  return false;
 }
 
 }  // namespace facetrackd

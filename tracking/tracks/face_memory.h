@@ -20,10 +20,12 @@ class FaceMemory {
   double strangeness_of(const Appearance& seen) const;
 
  private:
-  double distance_from_views(const Appearance& seen) const;
+  /// Whether one of the views is much like it.
+  bool find_view_like(const Appearance& seen);
 
   std::optional<AverageLook> average_;
   std::vector<Appearance> views_;  ///< that differ from each other, oldest first
+  std::size_t likely_view_ = 0;    ///< the last that was found or added
 };
 
 }  // namespace facetrackd

@@ -13,7 +13,7 @@ class FaceTemplate {
   /// Moves the recent look `share` of the way to `seen`.
   void learn(const Appearance& seen, double share) {
     recent_.blend(seen, share);
-    target_ = recent_.mixed_with(anchor_, kAnchorShare);
+    recent_.mix_with(anchor_, kAnchorShare, target_);
   }
 
   /// Likewise, for a look that is known to be a face. These keep the template from drifting.

@@ -32,6 +32,7 @@ Follower::Follower(const Match& first, double time, const TrackerSettings& setti
       span_(span),
       template_(first.appearance, settings.features),
       window_(first.window),
+      face_(face_in(window_)),
       expected_(first.window),
       now_(time),
       seen_at_(time) {}
@@ -60,27 +61,28 @@ void Follower::plan(const Frame& frame, double time, const SearchPlanner& planne
   }
 }
 
-std::vector<Sighting> Follower::sightings(std::span<const Match> matches, bool guesses) const {
+void Follower::list_sightings(std::span<const Match> matches, bool guesses,
+                              std::vector<Sighting>& found) const {
+  found.clear();
   if (!adapts_ && !matches.empty()) {
     const Match& best = *std::ranges::min_element(matches, {}, &Match::cost);
     const double unlikeness = template_.unlikeness_of(best.appearance);
-    return {{&best, unlikeness, unlikeness}};
+    found.push_back({&best, unlikeness, unlikeness});
+    return;
   }
   double limit = is_lost_ && !guesses ? kFoundDoubt : kLostDoubt;
   if (is_fixture_) {
     limit = kFixtureDoubt;
   }
-  std::vector<Sighting> found;
   for (const Match& match : matches) {
     const double unlikeness = template_.unlikeness_of(match.appearance);
     const double doubt =
         unlikeness + kDoubtPerFace * faces_apart(expected_, match.window) / (1 + 2 * unseen_for());
     if (doubt <= limit) {
-      found.push_back({&match, unlikeness, doubt});
+      found.insert(std::ranges::upper_bound(found, doubt, {}, &Sighting::doubt),
+                   {&match, unlikeness, doubt});
     }
   }
-  std::ranges::stable_sort(found, {}, &Sighting::doubt);
-  return found;
 }
 
 void Follower::follow(const Sighting& sighting, bool may_resize) {
@@ -91,7 +93,7 @@ void Follower::follow(const Sighting& sighting, bool may_resize) {
   }
   // A poor match says little about size, and would only let it wander.
   const bool resizes = !adapts_ || (may_resize && sighting.unlikeness <= kSizingUnlikeness);
-  window_ = between(window_, found, 1, resizes ? 1 : 0);
+  move_to(between(window_, found, 1, resizes ? 1 : 0));
   unlikeness_ = sighting.unlikeness;
   seen_at_ = now_;
   is_lost_ = false;
@@ -116,25 +118,30 @@ bool Follower::is_sure() const {
 
 void Follower::expect_at(const Window& window) {
   if (is_lost_ && adapts_ && !is_fixture_) {
-    window_ = window;
+    move_to(window);
   }
 }
 
 void Follower::correct(const Match& look, double place_share, double size_share) {
   if (adapts_ && !is_fixture_) {
-    window_ = between(window_, look.window, place_share, size_share);
+    move_to(between(window_, look.window, place_share, size_share));
     template_.learn_detected(look.appearance, kDetectionLearning);
   }
 }
 
 void Follower::jump_to(const Match& look, double size_share) {
   if (adapts_ && !is_fixture_) {
-    window_ = between(window_, look.window, 1, size_share);
+    move_to(between(window_, look.window, 1, size_share));
     velocity_x_ = velocity_y_ = 0;
     template_.learn_detected(look.appearance, kReturnLearning);
     seen_at_ = now_;
     is_lost_ = false;
   }
+}
+
+void Follower::move_to(const Window& window) {
+  window_ = window;
+  face_ = face_in(window);
 }
 
 double Follower::faces_apart(const Window& from, const Window& to) const {

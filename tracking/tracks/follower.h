@@ -27,9 +27,10 @@ class Follower {
   void plan(const Frame& frame, double time, const SearchPlanner& planner, bool may_widen,
             std::vector<Search>& searches);
 
-  /// Those of the searches' matches that could be the face, the likeliest first.
+  /// Lists those of the searches' matches that could be the face, the likeliest first.
   /// A lost face must look more like itself to be found again, unless any guess beats none.
-  std::vector<Sighting> sightings(std::span<const Match> matches, bool guesses) const;
+  void list_sightings(std::span<const Match> matches, bool guesses,
+                      std::vector<Sighting>& found) const;
 
   /// One of these two ends each frame's search.
   void follow(const Sighting& sighting, bool may_resize);
@@ -48,7 +49,7 @@ class Follower {
   void set_fixture(bool is_fixture) { is_fixture_ = is_fixture; }
 
   const Window& window() const { return window_; }
-  Box face() const { return face_in(window_); }
+  const Box& face() const { return face_; }
   bool is_lost() const { return is_lost_; }
   bool is_sure() const;
   double span() const { return span_; }
@@ -61,12 +62,14 @@ class Follower {
   double faces_apart(const Window& from, const Window& to) const;
 
  private:
+  void move_to(const Window& window);
   double unseen_for() const { return is_lost_ ? now_ - seen_at_ : 0; }
 
   bool adapts_;
   double span_;
   FaceTemplate template_;
   Window window_;
+  Box face_;  ///< in that window; kept, since every pair of tracks compares theirs
   Window expected_;
   double velocity_x_ = 0;  ///< in the window's units a second
   double velocity_y_ = 0;

@@ -14,7 +14,7 @@ Search ShapeChangeDetector::look(const Frame& frame, const Window& now) const {
   return {.frame = &frame,
           .start = confine(between(first_window_, now, 1, 0), frame.size()),
           .radius = first_ ? kMaxSearchRadius : 0,
-          .target = first_.value_or(Appearance())};
+          .target = first_ ? &*first_ : nullptr};
 }
 
 void ShapeChangeDetector::observe(const Match& match) {

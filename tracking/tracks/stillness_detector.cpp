@@ -20,18 +20,21 @@ Search StillnessDetector::look(const Frame& frame) const {
   return {.frame = &frame, .start = confine(spot_, frame.size())};
 }
 
-bool StillnessDetector::observe(Appearance seen, double time) {
+bool StillnessDetector::observe(const Appearance& look, double time) {
   // In the dark, edges are mostly the codec's own, and every key frame draws them anew.
-  std::fill(seen.begin() + kWindowCells, seen.end(), 0);
+  const Shading seen = std::span(look).first<kWindowCells>();
+  double change = 0;
   if (first_) {
-    noise_ += (unlikeness(seen, last_) - noise_) * share_after(time - last_time_, kNoiseMemory);
-  } else {
-    first_ = seen;
+    noise_ +=
+        (shading_unlikeness(seen, last_) - noise_) * share_after(time - last_time_, kNoiseMemory);
+    change = shading_unlikeness(seen, *first_);
   }
-  last_ = seen;
+  std::ranges::copy(seen, last_.begin());
   last_time_ = time;
-  if (unlikeness(seen, *first_) >
-      std::clamp(kChangeOverNoise * noise_, kLeastChange, kSureChange)) {
+  if (!first_) {
+    first_ = last_;
+  }
+  if (change > std::clamp(kChangeOverNoise * noise_, kLeastChange, kSureChange)) {
     return false;
   }
   unchanged_at_ = time;

@@ -16,7 +16,7 @@ class StillnessDetector {
   Search look(const Frame& frame) const;
 
   /// Takes that search's result, and returns whether the spot is as it first was.
-  bool observe(Appearance seen, double time);
+  bool observe(const Appearance& look, double time);
 
   /// Starts again.
   void move_to(const Window& spot, double time);
@@ -29,8 +29,8 @@ class StillnessDetector {
   Window spot_;
   double since_;
   double unchanged_at_;
-  std::optional<Appearance> first_;
-  Appearance last_{};
+  std::optional<std::array<std::int8_t, kWindowCells>> first_;
+  std::array<std::int8_t, kWindowCells> last_{};
   double last_time_ = 0;
   double noise_ = 0;  ///< the unlikeness of one frame to the next, when nothing moves
 };

@@ -109,7 +109,7 @@ void Track::plan_searches(const Frame& frame, double time, const SearchPlanner& 
 }
 
 void Track::receive_matches(std::span<const Match>& matches) {
-  sightings_ = follower_.sightings(take_front(matches, search_count_), is_given_);
+  follower_.list_sightings(take_front(matches, search_count_), is_given_, sightings_);
   if (!is_given_) {
     is_unchanged_ = stillness_.observe(take_front(matches, 1).front().appearance, now_);
   }

@@ -46,10 +46,14 @@ class Track {
                   std::span<const Window> detections, std::vector<Search>& searches) const;
   void receive_looks(std::span<const Match>& looks, std::size_t detections);
 
-  // These two are in track_detections.cpp.
+  // These four are in track_detections.cpp.
 
-  /// What it is worth to take the detection for this face; nothing if it cannot be.
+  /// Whether the detection's place, size and confidence allow it to be this face.
+  bool reaches(const DetectedFace& face) const;
+  /// What it is worth to take such a detection for this face; nothing if it looks too strange.
   std::optional<double> affinity(const DetectedFace& face) const;
+  /// Whether it has an affinity, which is mostly known without reading the face's memory.
+  bool recognises(const DetectedFace& face) const;
   void adopt(const DetectedFace& face);
 
   /// Notes a miss if the detector looked in vain, and judges whether the face is still in sight.
@@ -84,8 +88,12 @@ class Track {
   double distance_from_match(const Window& detected) const;
   double distance_to(const Window& detected) const;
   bool contradicts_match(const Window& detected) const;
-  /// How unlike the face a detection may look. It `is_followed` if matching led there.
-  double most_strangeness(bool is_followed) const;
+  /// Whether matching led there.
+  bool is_followed_to(const Window& detected) const;
+  double size_ratio_to(const Window& detected) const;
+  double strangeness_to_template(const Match& look) const;
+  /// How unlike the face a detection may look.
+  double most_strangeness(const Window& detected) const;
   void correct_by(const DetectedFace& face, bool is_weak);
   void correct_given_by(const DetectedFace& face, bool is_weak);
 

@@ -14,15 +14,14 @@ struct CheckBatch {
 }  // namespace
 
 std::vector<TrackUpdate> track_batch(std::span<const TrackerStep> steps, Matcher& matcher) {
-  // A search is 2 KB, so growing the list anew for each batch would cost more than filling it.
+  // Kept, so that a steady load does not grow it anew for each batch.
   thread_local std::vector<Search> searches;
   searches.clear();
   for (const auto& [tracker, input] : steps) {
     tracker->plan_searches(input, searches);
   }
-  const std::vector<Match> matches = matcher.match(searches);
 
-  std::span<const Match> unread = matches;
+  std::span<const Match> unread = matcher.match_in_place(searches);
   std::map<const Detector*, CheckBatch> batches;
   for (const auto& [tracker, input] : steps) {
     tracker->plan_checks(unread, batches[tracker->checker()].checks);
@@ -38,9 +37,8 @@ std::vector<TrackUpdate> track_batch(std::span<const TrackerStep> steps, Matcher
   for (const auto& [tracker, input] : steps) {
     tracker->plan_looks(batches[tracker->checker()].unread, searches);
   }
-  const std::vector<Match> looks = matcher.match(searches);
 
-  unread = looks;
+  unread = matcher.match_in_place(searches);
   std::vector<TrackUpdate> updates;
   updates.reserve(steps.size());
   for (const auto& [tracker, input] : steps) {

@@ -106,7 +106,22 @@ bool Track::contradicts_match(const Window& detected) const {
          apart > std::max(kMatchReach, kTurnPerSecond * evidence_.doubt());
 }
 
-double Track::most_strangeness(bool is_followed) const {
+bool Track::is_followed_to(const Window& detected) const {
+  return is_in_sight() && distance_from_match(detected) < kCloseShare;
+}
+
+double Track::size_ratio_to(const Window& detected) const {
+  return std::min(size_ratio(follower_.window(), detected), size_ratio(motion_.last(), detected));
+}
+
+double Track::strangeness_to_template(const Match& look) const {
+  return follower_.unlikeness_of(look) + (is_in_sight() ? 0 : kBackgroundLikeness);
+}
+
+double Track::most_strangeness(const Window& detected) const {
+  if (contradicts_match(detected)) {
+    return kContradictingStrangeness;
+  }
   const bool is_fresh = evidence_.doubt() <= kSlightDoubt;
   if (!follower_.adapts()) {
     return std::numeric_limits<double>::infinity();
@@ -117,7 +132,7 @@ double Track::most_strangeness(bool is_followed) const {
   if (is_static_ || (has_left() && !is_fresh)) {
     return kStrictStrangeness;
   }
-  if (is_given_ || is_fresh || is_followed) {
+  if (is_given_ || is_fresh || is_followed_to(detected)) {
     return kFollowedStrangeness;
   }
   if (!is_excused_) {
@@ -129,35 +144,39 @@ double Track::most_strangeness(bool is_followed) const {
                   at_first - kStrangenessPerSecond * std::max(now_ - seen_at_ - 0.5, 0.0));
 }
 
-std::optional<double> Track::affinity(const DetectedFace& face) const {
+bool Track::reaches(const DetectedFace& face) const {
   if (is_given_ && !framing_ && !follower_.is_sure()) {
-    return std::nullopt;
+    return false;
   }
-  const Match& look = own_look(face);
-  const double distance = distance_to(look.window);
-  const double ratio = std::min(size_ratio(follower_.window(), look.window),
-                                size_ratio(motion_.last(), look.window));
-  const bool has_grown = is_excused_ && look.window.cell_width > motion_.last().cell_width;
+  const Window& detected = own_look(face).window;
+  const double distance = distance_to(detected);
+  const bool has_grown = is_excused_ && detected.cell_width > motion_.last().cell_width;
   const double leeway = has_grown ? kHiddenGrowthPerSecond * std::min(evidence_.doubt(), 2.0)
                                   : kSizeRatioPerSecond * std::min(evidence_.doubt(), 1.0);
-  if (distance > 1 || ratio > kMostSizeRatio + leeway) {
-    return std::nullopt;
+  if (distance > 1 || size_ratio_to(detected) > kMostSizeRatio + leeway ||
+      (evidence_.is_weak(face) && distance > kCloseShare)) {
+    return false;
   }
-  const bool is_followed = is_in_sight() && distance_from_match(look.window) < kCloseShare;
-  const bool is_return = !is_followed && now_ - evidence_.vouched_at() > kWeakSeconds;
-  if ((evidence_.is_weak(face) && distance > kCloseShare) ||
-      (is_return && !is_given_ && !evidence_.is_clear(face))) {
-    return std::nullopt;
-  }
+  const bool is_return = !is_followed_to(detected) && now_ - evidence_.vouched_at() > kWeakSeconds;
+  return !is_return || is_given_ || evidence_.is_clear(face);
+}
+
+bool Track::recognises(const DetectedFace& face) const {
+  const Match& look = own_look(face);
+  const double most = most_strangeness(look.window);
+  return strangeness_to_template(look) <= most ||
+         memory_.strangeness_of(face.core->appearance) <= most;
+}
+
+std::optional<double> Track::affinity(const DetectedFace& face) const {
+  const Match& look = own_look(face);
   const double strangeness =
-      std::min(memory_.strangeness_of(face.core->appearance),
-               follower_.unlikeness_of(look) + (is_in_sight() ? 0 : kBackgroundLikeness));
-  if (strangeness > (contradicts_match(look.window) ? kContradictingStrangeness
-                                                    : most_strangeness(is_followed))) {
+      std::min(memory_.strangeness_of(face.core->appearance), strangeness_to_template(look));
+  if (strangeness > most_strangeness(look.window)) {
     return std::nullopt;
   }
-  const double cost = distance + kSizeCost * std::log(ratio) + kStrangenessCost * strangeness +
-                      kUnsureCost * (1 - face.confidence) +
+  const double cost = distance_to(look.window) + kSizeCost * std::log(size_ratio_to(look.window)) +
+                      kStrangenessCost * strangeness + kUnsureCost * (1 - face.confidence) +
                       (evidence_.doubt() > kSlightDoubt ? kMissedCost : 0) +
                       (has_left() ? kLeftCost : 0) + (id_ == 0 ? kTentativeCost : 0);
   return std::exp(-kSteepness * cost);

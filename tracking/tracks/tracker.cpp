@@ -27,6 +27,8 @@ constexpr double kPlainUnlikeness = 0.5;
 constexpr double kLeastRoom = 0.2;
 constexpr double kEdgeUnlikeness = 0.6;
 
+constexpr int kNoTrack = -1;
+
 bool is_same_face(const Box& a, const Box& b) {
   return covered_share(a, b) > kSameFaceShare;
 }
@@ -78,7 +80,10 @@ void Tracker::plan_searches(const TrackerInput& input, std::vector<Search>& sear
   time_ = input.time;
   overload_ = input.overload;
   is_scanned_ = input.detections.has_value();
-  detections_ = input.detections.value_or(Detections());
+  detections_.clear();
+  if (input.detections) {
+    detections_ = *input.detections;
+  }
   std::erase_if(detections_, [&](const Detection& found) { return is_masked(found.box); });
   update_.is_overcrowded = detections_.size() > kMaxFaces;
   if (update_.is_overcrowded) {
@@ -125,6 +130,7 @@ void Tracker::plan_looks(std::span<const Detections>& checked, std::vector<Searc
     }
   }
   std::vector<Window> windows;
+  windows.reserve(detections_.size());
   for (const Detection& found : detections_) {
     windows.push_back(window_around(found.box, span_));
     searches.push_back(planner_.look_at(*frame_, windows.back()));
@@ -206,6 +212,7 @@ void Tracker::share_sightings() {
                       track->sightings().empty() ? 0 : track->sightings().front().doubt);
   });
   std::vector<Box> taken;
+  taken.reserve(tracks_.size());
   for (Track* track : claimants) {
     const auto free = std::ranges::find_if(track->sightings(), [&](const Sighting& sighting) {
       const Box face = face_in(sighting.match->window, span_);
@@ -222,23 +229,47 @@ void Tracker::share_sightings() {
   }
 }
 
-void Tracker::share_detections(std::span<const DetectedFace> faces) {
-  std::vector<Pairing> options;
+/// For each face, the index of the track that takes it, or kNoTrack.
+std::vector<int> Tracker::pair_up(std::span<const DetectedFace> faces) const {
+  std::vector<Pairing> reached;
+  reached.reserve(faces.size());
+  std::vector<int> suitors(faces.size());
   for (int track = 0; track < std::ssize(tracks_); ++track) {
     for (const DetectedFace& face : faces) {
-      if (const std::optional<double> gain = tracks_[track].affinity(face)) {
-        options.push_back({track, face.index, *gain});
+      if (tracks_[track].reaches(face)) {
+        reached.push_back({track, face.index});
+        ++suitors[face.index];
       }
     }
   }
-  const std::vector<Pairing> pairs = assign(options);
-  std::vector<bool> is_adopted(faces.size());
-  for (const Pairing& pair : pairs) {
-    tracks_[pair.row].adopt(faces[pair.column]);
-    is_adopted[pair.column] = true;
+  std::vector<int> adopters(faces.size(), kNoTrack);
+  std::vector<Pairing> options;
+  for (const auto [track, index, unknown_gain] : reached) {
+    // Most pairs have no rival, and then their worth does not matter.
+    if (suitors[index] == 1 &&
+        std::ranges::equal_range(reached, track, {}, &Pairing::row).size() == 1) {
+      adopters[index] = tracks_[track].recognises(faces[index]) ? track : kNoTrack;
+    } else if (const std::optional<double> gain = tracks_[track].affinity(faces[index])) {
+      options.push_back({track, index, *gain});
+    }
   }
-  for (const Pairing& pair : pairs) {
-    keep_apart(tracks_[pair.row]);
+  for (const Pairing& pair : assign(options)) {
+    adopters[pair.column] = pair.row;
+  }
+  return adopters;
+}
+
+void Tracker::share_detections(std::span<const DetectedFace> faces) {
+  const std::vector<int> adopters = pair_up(faces);
+  for (const DetectedFace& face : faces) {
+    if (adopters[face.index] != kNoTrack) {
+      tracks_[adopters[face.index]].adopt(face);
+    }
+  }
+  for (const int adopter : adopters) {
+    if (adopter != kNoTrack) {
+      keep_apart(tracks_[adopter]);
+    }
   }
 
   for (const DetectedFace& face : faces) {
@@ -246,7 +277,7 @@ void Tracker::share_detections(std::span<const DetectedFace> faces) {
       return track.is_in_sight() &&
              is_same_face(track.follower().face(), detections_[face.index].box);
     };
-    if (follows_given_ || !face.is_scanned || is_adopted[face.index] ||
+    if (follows_given_ || !face.is_scanned || adopters[face.index] != kNoTrack ||
         std::ranges::any_of(tracks_, is_there)) {
       continue;
     }
@@ -281,6 +312,7 @@ bool Tracker::is_crowded(const Track& track) const {
 }
 
 void Tracker::review(TrackUpdate& update) {
+  update.visible.reserve(tracks_.size());
   for (auto track = tracks_.begin(); track != tracks_.end();) {
     track->judge_sight(is_scanned_ && !is_scene_in_doubt_, is_crowded(*track), frame_size_);
     if (const auto reason = track->reason_to_end(frame_size_, settings_)) {
@@ -311,6 +343,7 @@ void Tracker::review(TrackUpdate& update) {
 }
 
 void Tracker::list_possible_faces(std::vector<PossibleFace>& faces) const {
+  faces.reserve(tracks_.size());
   for (const Track& track : tracks_) {
     faces.push_back(track.possible_face());
   }

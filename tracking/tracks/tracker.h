@@ -57,6 +57,7 @@ class Tracker {
   void judge_scene(const Match& look);
   void add_checked(const Detection& found);
   void share_sightings();
+  std::vector<int> pair_up(std::span<const DetectedFace> faces) const;
   void share_detections(std::span<const DetectedFace> faces);
   void keep_apart(Track& detected);
   void start_given(std::span<const Match> looks);

@@ -19,6 +19,9 @@ namespace {
 
 using Word = std::int32_t;
 
+/// A larger map is prefetched. For a crop's, planning that would take longer than the products.
+constexpr int kMostCachedBytes = 128 << 10;
+
 struct LayerScratch {
   Scratch<std::uint32_t> input_rows;
   Scratch<Word> mixed;
@@ -82,6 +85,7 @@ class LayerRun {
         width_(task.input.size.width),
         pitch_(task.input.pitch()),
         channels_(static_cast<int>(task.channels.size())),
+        is_large_(task.input.size.area() * channels_ > kMostCachedBytes),
         mixed_pitch_(pitch_ + kMostCellLanes),
         input_rows_(scratch.input_rows.take(2 * task.input.row_words())),
         mixed_(scratch.mixed.take((2 * channels_ + 1) * mixed_pitch_) + kMostCellLanes),
@@ -92,10 +96,13 @@ class LayerRun {
     for (int pair = first; pair <= end; ++pair) {
       const std::uint32_t* upper = input_row(2 * pair - 1, input_rows_);
       const std::uint32_t* lower = input_row(2 * pair, input_rows_ + task_.input.row_words());
-      for (int channel = 0; channel < channels_; channel += 4) {
-        mix(upper, lower, pair, channel);
-        if (pair > first) {
-          finish_quad(pair - 1, channel);
+      // A quad is filtered one turn late, since loads that span recent stores wait for them.
+      for (int channel = 0; channel <= channels_; channel += 4) {
+        if (channel < channels_) {
+          mix(upper, lower, pair, channel);
+        }
+        if (pair > first && channel > 0) {
+          finish_quad(pair - 1, channel - 4);
         }
       }
       if (pair > first && task_.is_head) {
@@ -111,9 +118,11 @@ class LayerRun {
     return mixed_ + (2 * channel + pair % 2) * mixed_pitch_;
   }
 
-  /// Any row will do for one outside, since its results are dropped.
-  const std::uint32_t* input_row(int any_y, std::uint32_t* room) const {
-    const int y = std::clamp(any_y, 0, task_.input.size.height - 1);
+  /// Null for one outside.
+  const std::uint32_t* input_row(int y, std::uint32_t* room) const {
+    if (y < 0 || y >= task_.input.size.height) {
+      return nullptr;
+    }
     if (!task_.stem.empty()) {
       stem_row(y, room);
       return room;
@@ -179,11 +188,22 @@ class LayerRun {
   }
 
   /// The pointwise convolution, for four channels from `first`.
-  HWY_NOINLINE void mix(const std::uint32_t* upper, const std::uint32_t* lower, int pair,
-                        int first) const {
-    const int height = task_.input.size.height;
-    const I32 inside = hn::Set(
-        kI32, (pair > 0 && 2 * pair <= height ? 0xFFFF : 0) | (2 * pair < height ? ~0xFFFF : 0));
+  void mix(const std::uint32_t* upper, const std::uint32_t* lower, int pair, int first) const {
+    if (upper != nullptr && lower != nullptr) {
+      mix_rows<true, true>(upper, lower, pair, first);
+    } else if (upper != nullptr) {
+      mix_rows<true, false>(upper, lower, pair, first);
+    } else if (lower != nullptr) {
+      mix_rows<false, true>(upper, lower, pair, first);
+    } else {
+      mix_rows<false, false>(upper, lower, pair, first);
+    }
+  }
+
+  /// The results of a row outside are 0.
+  template <bool kHasUpper, bool kHasLower>
+  HWY_NOINLINE void mix_rows(const std::uint32_t* upper, const std::uint32_t* lower, int pair,
+                             int first) const {
     const PackedChannel* const channels = &task_.channels[first];
     Word* const to = mixed(pair, first);
     const std::ptrdiff_t next_channel = 2 * mixed_pitch_;
@@ -194,23 +214,28 @@ class LayerRun {
       I32 below[4] = {};
       HWY_UNROLL(4)
       for (int index = 0; index < 4; ++index) {
-        above[index] = below[index] = hn::Set(kI32, channels[index].offset);
+        above[index] = hn::Set(kI32, kHasUpper ? channels[index].offset : 0);
+        below[index] = hn::Set(kI32, kHasLower ? channels[index].offset : 0);
       }
       for (int quad = 0; quad < quads; ++quad) {
-        const I32 upper_values = load_words(upper + quad * pitch + x);
-        const I32 lower_values = load_words(lower + quad * pitch + x);
         HWY_UNROLL(4)
         for (int index = 0; index < 4; ++index) {
-          const I32 weights = hn::Set(kI32, channels[index].weights[quad]);
-          above[index] = Products::add_quads(above[index], upper_values, weights);
-          below[index] = Products::add_quads(below[index], lower_values, weights);
+          [[maybe_unused]] const I32 weights = hn::Set(kI32, channels[index].weights[quad]);
+          if constexpr (kHasUpper) {
+            above[index] =
+                Products::add_quads(above[index], load_words(upper + quad * pitch + x), weights);
+          }
+          if constexpr (kHasLower) {
+            below[index] =
+                Products::add_quads(below[index], load_words(lower + quad * pitch + x), weights);
+          }
         }
       }
       HWY_UNROLL(4)
       for (int index = 0; index < 4; ++index) {
         const I32 both =
             join_halves(hn::ShiftRight<4>(above[index]), hn::ShiftLeft<12>(below[index]));
-        hn::Store(both & inside, kI32, to + index * next_channel + x);
+        hn::Store(both, kI32, to + index * next_channel + x);
       }
     }
     for (int index = 0; index < 4; ++index) {
@@ -219,8 +244,8 @@ class LayerRun {
   }
 
   /// The depthwise convolution of rows 2 * pair and 2 * pair + 1. Only a head's is clamped.
-  template <bool kIsHead>
-  HWY_NOINLINE void filter(int pair, int channel, Word* HWY_RESTRICT to) const {
+  template <bool kIsHead, bool kPrefetches>
+  HWY_INLINE void filter(int pair, int channel, Word* HWY_RESTRICT to) const {
     const Word* const upper = mixed(pair, channel) - 1;
     const Word* const lower = mixed(pair + 1, channel) - 1;
     I32 taps[12] = {};
@@ -235,14 +260,16 @@ class LayerRun {
                             ? Prefetcher(task_.output, 2 * pair + 2, 2, channel, channels_, vectors)
                             : Prefetcher(task_.pooled, pair + 1, 1, channel, channels_, vectors);
     for (int x = 0, width = width_; x < width; x += kWideLanes) {
-      input.advance();
-      output.advance();
+      if constexpr (kPrefetches) {
+        input.advance();
+        output.advance();
+      }
       I32 above = bias;
       I32 below = bias;
       HWY_UNROLL(3)
       for (int column = 0; column < 3; ++column) {
-        const I32 early = load_once(upper + x + column);
-        const I32 late = load_once(lower + x + column);
+        const I32 early = in_register(hn::LoadU(kI32, upper + x + column));
+        const I32 late = in_register(hn::LoadU(kI32, lower + x + column));
         above = Products::add_pairs(above, early, taps[4 * column]);
         above = Products::add_pairs(above, late, taps[4 * column + 1]);
         below = Products::add_pairs(below, early, taps[4 * column + 2]);
@@ -258,15 +285,22 @@ class LayerRun {
     }
   }
 
-  void finish_quad(int pair, int first) const {
+  template <bool kIsHead>
+  HWY_NOINLINE void filter_quad(int pair, int first, Word* to) const {
     for (int index = 0; index < 4; ++index) {
-      if (task_.is_head) {
-        filter<true>(pair, first + index, filtered_ + (first + index) * pitch_);
+      if (is_large_) {
+        filter<kIsHead, true>(pair, first + index, to + index * pitch_);
       } else {
-        filter<false>(pair, first + index, filtered_ + index * pitch_);
+        filter<kIsHead, false>(pair, first + index, to + index * pitch_);
       }
     }
-    if (!task_.is_head) {
+  }
+
+  void finish_quad(int pair, int first) const {
+    if (task_.is_head) {
+      filter_quad<true>(pair, first, filtered_ + first * pitch_);
+    } else {
+      filter_quad<false>(pair, first, filtered_);
       store_quad(pair, first / 4);
     }
   }
@@ -323,6 +357,7 @@ class LayerRun {
   int width_;
   int pitch_;
   int channels_;
+  bool is_large_;
   int mixed_pitch_;  ///< with a gap for the zeros at both ends
   std::uint32_t* input_rows_;
   Word* mixed_;

@@ -8,15 +8,15 @@
 #define FACETRACKD_CPU_PRODUCTS_INL_H
 #endif
 
-#include "base/simd/vectors-inl.h"
+#include "base/simd/products-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace facetrackd::cpu::HWY_NAMESPACE {
 
-/// For a vector that is used twice. g++ would load it each time, across two cache lines.
-HWY_INLINE I32 load_once(const std::int32_t* words) {
-  I32 values = hn::LoadU(kI32, words);
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+/// Has the value worked out here, and kept in a register. g++ would otherwise put off all of a
+/// loop's sums until its end, and run out of registers, or load a vector anew for each use.
+HWY_INLINE I32 in_register(I32 values) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
   asm("" : "+v"(values.raw));
 #endif
   return values;
@@ -25,29 +25,13 @@ HWY_INLINE I32 load_once(const std::int32_t* words) {
 struct PlainProducts {
   /// Each lane of both holds two int16.
   static HWY_INLINE I32 add_pairs(I32 sum, I32 values, I32 weights) {
-    I32 rest = hn::Zero(kI32);
-    const I32 some = hn::ReorderWidenMulAccumulate(
-        kI32, hn::BitCast(kI16, values), hn::BitCast(kI16, weights), hn::Zero(kI32), rest);
-    return sum + hn::RearrangeToOddPlusEven(some, rest);
+    return in_register(sum + pair_products(hn::BitCast(kI16, values), hn::BitCast(kI16, weights)));
   }
 
   /// Each lane holds four uint8 values, and four int8 weights. Two neighbouring products must add
   /// up within 16 bits.
   static HWY_INLINE I32 add_quads(I32 sum, I32 values, I32 weights) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-    const I16 halves{_mm512_maddubs_epi16(values.raw, weights.raw)};
-#elif HWY_TARGET == HWY_AVX2
-    const I16 halves{_mm256_maddubs_epi16(values.raw, weights.raw)};
-#elif HWY_TARGET == HWY_SSE4
-    const I16 halves{_mm_maddubs_epi16(values.raw, weights.raw)};
-#else
-    const U16 bytes = hn::BitCast(kU16, values);
-    const I16 factors = hn::BitCast(kI16, weights);
-    const I16 halves = hn::BitCast(kI16, bytes & hn::Set(kU16, 255)) *
-                           hn::ShiftRight<8>(hn::ShiftLeft<8>(factors)) +
-                       hn::BitCast(kI16, hn::ShiftRight<8>(bytes)) * hn::ShiftRight<8>(factors);
-#endif
-    return add_pairs(sum, hn::BitCast(kI32, halves), hn::Set(kI32, 0x10001));
+    return in_register(add_byte_products(sum, hn::BitCast(kU8, values), hn::BitCast(kI8, weights)));
   }
 };
 

@@ -5,7 +5,7 @@
 
 namespace facetrackd::cuda {
 
-std::vector<Match> CudaMatcher::match(std::span<const Search> searches) {
+std::span<const Match> CudaMatcher::match_in_place(std::span<const Search> searches) {
   const std::size_t count = searches.size();
   if (count == 0) {
     return {};
@@ -15,13 +15,19 @@ std::vector<Match> CudaMatcher::match(std::span<const Search> searches) {
   searches_.reserve(room);
   matches_.reserve(room);
 
-  std::ranges::transform(searches, searches_.data(), [](const Search& search) {
-    return DeviceSearch{luma_of(*search.frame), search};
-  });
+  DeviceSearch* job = searches_.data();
+  for (const Search& search : searches) {
+    job->luma = luma_of(*search.frame);
+    job->search = search;
+    if (search.target != nullptr) {
+      job->target = *search.target;
+    }
+    ++job;
+  }
   launch_matching(searches_.data(), static_cast<int>(count), tables_.data(), matches_.data(),
                   stream_);
   stream_.wait();
-  return {matches_.data(), matches_.data() + count};
+  return {matches_.data(), count};
 }
 
 }  // namespace facetrackd::cuda

@@ -8,7 +8,8 @@ namespace facetrackd::cuda {
 
 struct DeviceSearch {
   DeviceLuma luma;
-  Search search;  ///< whose `frame` means nothing on the GPU
+  Search search;      ///< whose pointers cannot be followed on the GPU
+  Appearance target;  ///< not written if the search has none
 };
 
 /// Starts all the searches in one launch.
@@ -17,7 +18,7 @@ void launch_matching(const DeviceSearch* searches, int count, const matching::Ta
 
 class CudaMatcher final : public Matcher {
  public:
-  std::vector<Match> match(std::span<const Search> searches) override;
+  std::span<const Match> match_in_place(std::span<const Search> searches) override;
 
  private:
   HomeDevice device_;

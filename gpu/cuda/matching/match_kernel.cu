@@ -106,7 +106,7 @@ class BlockSearch {
     const int channel = thread() / (kColumnWords * kWindowSide);
     if (channel < kChannels) {
       shared_.target[channel][word][x] =
-          packed(&search_.target[channel * kWindowCells]) ^ 0x80808080U;
+          packed(&shared_.job.value().target[channel * kWindowCells]) ^ 0x80808080U;
     }
     if (channel == 0) {
       shared_.weights[word][x] = packed(tables_.weights.data());
@@ -201,7 +201,7 @@ class BlockSearch {
     int cost = 0;
     for (int cell = lane_index(); cell < kWindowCells; cell += kLanes) {
       const int value = plain_cell(lit_grey(corner, cell % kWindowSide, cell / kWindowSide));
-      cost += abs(value - search_.target[cell]);
+      cost += abs(value - shared_.job.value().target[cell]);
       if (appearance != nullptr) {
         appearance[cell] = static_cast<std::int8_t>(value);
         appearance[kWindowCells + cell] = appearance[2 * kWindowCells + cell] = 0;
@@ -287,6 +287,12 @@ __global__ void __launch_bounds__(kMatchThreads, 2)
     match_faces(const Words<DeviceSearch>* searches, const Tables* tables, Words<Match>* matches) {
   __shared__ SharedState shared;
   shared.job.copy_from(searches[blockIdx.x]);
+  __syncthreads();
+  if (DeviceSearch& job = shared.job.value(); job.search.target == nullptr) {
+    for (unsigned cell = threadIdx.x; cell < job.target.size(); cell += kMatchThreads) {
+      job.target[cell] = 0;
+    }
+  }
   __syncthreads();
   BlockSearch(*tables, shared).run();
   __syncthreads();

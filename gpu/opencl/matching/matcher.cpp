@@ -82,24 +82,23 @@ class DeviceMatcher final : public Matcher {
         kernel_(context_, compiler.build(matcher_source()), "match_faces"),
         tables_(context_, std::vector{matching::tables()}) {}
 
-  std::vector<Match> match(std::span<const Search> searches) override {
+  std::span<const Match> match_in_place(std::span<const Search> searches) override {
     if (searches.empty()) {
       return {};
     }
     std::vector<Launch> launches(1);
-    std::vector<PackedSearch> packed;
-    packed.reserve(searches.size());
+    packed_.clear();
     for (const Search& search : searches) {
-      packed.push_back({join_launch(launches, luma_of(*search.frame)), search.frame->size(),
-                        search.start, search.radius, search.features == Features::kGrey,
-                        search.illumination == Illumination::kFit,
-                        search.illumination == Illumination::kModes, search.refines_size,
-                        search.relighting, search.barred, search.target});
+      packed_.push_back({join_launch(launches, luma_of(*search.frame)), search.frame->size(),
+                         search.start, search.radius, search.features == Features::kGrey,
+                         search.illumination == Illumination::kFit,
+                         search.illumination == Illumination::kModes, search.refines_size,
+                         search.relighting, search.barred, search.target_or_blank()});
     }
     const std::size_t room = std::bit_ceil(std::max<std::size_t>(searches.size(), 64));
     searches_.reserve(context_, room * sizeof(PackedSearch));
     matches_.reserve(context_, room * sizeof(Match));
-    queue_.write(searches_, packed.data(), packed.size() * sizeof(PackedSearch));
+    queue_.write(searches_, packed_.data(), packed_.size() * sizeof(PackedSearch));
     for (const Launch& launch : launches) {
       std::apply(
           [&](auto... frames) {
@@ -108,9 +107,9 @@ class DeviceMatcher final : public Matcher {
           },
           launch.frames);
     }
-    std::vector<Match> matches(searches.size());
-    queue_.read(matches.data(), matches_, matches.size() * sizeof(Match));
-    return matches;
+    found_.resize(std::max(found_.size(), searches.size()));
+    queue_.read(found_.data(), matches_, searches.size() * sizeof(Match));
+    return {found_.data(), searches.size()};
   }
 
  private:
@@ -120,6 +119,8 @@ class DeviceMatcher final : public Matcher {
   Buffer tables_;
   Buffer searches_;
   Buffer matches_;
+  std::vector<PackedSearch> packed_;
+  std::vector<Match> found_;
 };
 
 }  // namespace

@@ -41,9 +41,9 @@ class HookedBackend final : public test::ForwardingBackend {
     HookedMatcher(std::unique_ptr<Matcher> matcher, std::function<void()> first)
         : inner(std::move(matcher)), hook(std::move(first)) {}
 
-    std::vector<Match> match(std::span<const Search> searches) override {
+    std::span<const Match> match_in_place(std::span<const Search> searches) override {
       hook();
-      return inner->match(searches);
+      return inner->match_in_place(searches);
     }
 
     std::unique_ptr<Matcher> inner;

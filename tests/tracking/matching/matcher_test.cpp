@@ -5,7 +5,6 @@
 #include "tests/support/searches.h"
 #include "tests/tracking/tracks/staging.h"
 #include "tracking/matching/appearance.h"
-#include "tracking/matching/window_cost.h"
 
 namespace facetrackd::test {
 namespace {
@@ -23,7 +22,7 @@ TEST(Matcher, FindsAMovedFaceToThePixel) {
   const Appearance target = look(draw_scene({320, 240}, {{1, kFace}}, 0), {}).appearance;
   for (const Box moved : {kFace, Box{131, 67, 48, 48}, Box{61, 119, 48, 48}}) {
     const Match match = look(draw_scene({320, 240}, {{1, moved}}, 1),
-                             {.radius = kMaxSearchRadius, .target = target});
+                             {.radius = kMaxSearchRadius, .target = &target});
     EXPECT_GT(overlap(face_in(match.window, 1.4), moved), 0.92) << moved;
     EXPECT_EQ(match.cost, cost_between(match.appearance, target));
   }
@@ -54,14 +53,9 @@ TEST(Matcher, UnrelatedFacesAreUnlike) {
 
 TEST(CpuMatcher, EqualsTheReferenceWithEveryInstructionSet) {
   const auto cpu = make_cpu_backend(1);
-  const Appearance one = look(noise({320, 240}, 1), {}).appearance;
-  const Appearance other = look(blobs({320, 240}, 2), {}).appearance;
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     SCOPED_TRACE(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
-    const matching::LookSums sums = matching::sum_looks(one, other);
-    EXPECT_EQ(sums.cost, cost_between(one, other));
-    EXPECT_EQ(sums.strengths, strength_of(one) + strength_of(other));
     EXPECT_EQ(first_match_difference(*cpu, blobs({640, 480}, 1), 120), "");
     EXPECT_EQ(first_match_difference(*cpu, noise({333, 77}, 2), 40), "");
     EXPECT_EQ(first_match_difference(*cpu, blobs({1, 1}, 3), 10), "");
