@@ -21,6 +21,7 @@ START, MONTH = 1_759_276_800_000, 31 * 86_400_000  # October 2025, in millisecon
 EVENTS_OF_A_TRACK = 5
 
 # What `import` would store of tracks that each cross a line and visit a zone, but far sooner.
+# Each camera has also been blind for a moment in every hour of 400 days.
 FILL = """
 CREATE TEMP TABLE made AS
   WITH RECURSIVE numbers(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM numbers WHERE id < {tracks})
@@ -31,7 +32,9 @@ CREATE TEMP TABLE kinds AS SELECT column1 AS place, column2 AS kind, column3 AS 
   (2, 'line', 'entry', 'out'), (3, 'zone', 'desk', ''));
 INSERT INTO series SELECT 4 * camera + place, 'cam' || camera, kind, name, direction, 0, 0,
   {start} + {month} FROM (SELECT DISTINCT camera FROM made), kinds;
-INSERT INTO sight SELECT DISTINCT camera, {start}, {start} + {month} FROM series;
+INSERT INTO sight WITH RECURSIVE hours(until) AS (SELECT {start} + {month} UNION ALL
+  SELECT until - 3600000 FROM hours LIMIT 400 * 24)
+  SELECT camera, until - 3590000, until FROM (SELECT DISTINCT camera FROM series) CROSS JOIN hours;
 INSERT INTO tracks SELECT id, 'run-' || id, 'cam' || camera, time, time, 4000, 0, 0, '' FROM made;
 INSERT INTO shots SELECT id, printf('cam%d-%024x', camera, id), 0.5 FROM made;
 INSERT INTO crossings SELECT id, time, 'entry', iif(id % 2, 'out', 'in') FROM made;

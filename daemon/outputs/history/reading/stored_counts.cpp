@@ -71,15 +71,30 @@ void read_sums(Database& database, const std::string& camera, std::span<const Mi
   }
 }
 
-void read_sight(Database& database, const std::string& camera, Millis from, Millis to,
-                Tally& tally) {
+/// Cameras that often lose their picture make millions of rows of sight, so nothing scans them all.
+/// This steps through the index from one camera to the next.
+std::vector<std::string> cameras_with_sight(Database& database) {
   SQLite::Statement& rows = database.query(
-      "SELECT camera, since, until FROM sight WHERE until > ? AND since < ? AND ? IN ('', camera)",
-      from, to, camera);
+      "WITH RECURSIVE cameras(name) AS (SELECT min(camera) FROM sight UNION ALL"
+      " SELECT (SELECT min(camera) FROM sight WHERE camera > name) FROM cameras WHERE name NOTNULL)"
+      " SELECT name FROM cameras WHERE name NOTNULL");
+  std::vector<std::string> names;
   while (rows.executeStep()) {
-    tally.sight[rows.getColumn(0).getString()].emplace_back(rows.getColumn(1).getInt64(),
-                                                            rows.getColumn(2).getInt64());
+    names.push_back(rows.getColumn(0).getString());
   }
+  return names;
+}
+
+std::vector<SeenStretch> read_sight(Database& database, const std::string& camera, Millis from,
+                                    Millis to) {
+  SQLite::Statement& rows = database.query(
+      "SELECT since, until FROM sight WHERE camera = ? AND until > ? ORDER BY until", camera, from);
+  std::vector<SeenStretch> stretches;
+  while (rows.executeStep() && rows.getColumn(0).getInt64() < to) {
+    stretches.emplace_back(rows.getColumn(0).getInt64(), rows.getColumn(1).getInt64());
+  }
+  rows.reset();
+  return stretches;
 }
 
 }  // namespace
@@ -90,9 +105,13 @@ StoredCounts::StoredCounts(std::filesystem::path file, std::string camera)
 StoredCounts::~StoredCounts() = default;
 
 Outline StoredCounts::outline() {
-  Outline outline{std::min(database().number("SELECT min(time) FROM events").value_or(kEndOfTime),
-                           database().number("SELECT min(since) FROM sight").value_or(kEndOfTime)),
+  Outline outline{database().number("SELECT min(time) FROM events").value_or(kEndOfTime),
                   database().number("SELECT max(time) FROM events").value_or(0)};
+  for (const std::string& camera : cameras_with_sight(database())) {
+    const auto since =
+        database().number("SELECT since FROM sight WHERE camera = ? ORDER BY until", camera);
+    outline.first = std::min(outline.first, since.value_or(kEndOfTime));
+  }
   for (SQLite::Statement& series = series_of(database(), camera_); series.executeStep();) {
     outline.latest[key_in(series)] = series.getColumn(5).getInt64();
   }
@@ -103,7 +122,10 @@ Tally StoredCounts::tally(std::span<const Millis> edges) {
   Tally tally;
   database().transact([&] {
     read_sums(database(), camera_, edges, tally);
-    read_sight(database(), camera_, edges.front(), edges.back(), tally);
+    for (const std::string& camera :
+         camera_.empty() ? cameras_with_sight(database()) : std::vector{camera_}) {
+      tally.sight[camera] = read_sight(database(), camera, edges.front(), edges.back());
+    }
   });
   return tally;
 }
