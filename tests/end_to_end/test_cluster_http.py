@@ -112,6 +112,7 @@ def test_a_pod_serves_the_cameras_and_pictures_of_another(pods, settings, man):
         tighten("pixelate")
         pods.wait_until(lambda: not video.read(1 << 16))
     assert "same privacy" in get(other, "cameras/door/frame.jpg", 503).json()["error"]
+    get(other, "cameras/door/frame.jpg/", 404)
     other.web.get(shot["url"], BEARER, 403)
     get(other, f"clips/{name}", 403)
     get(owner, f"clips/{name}")

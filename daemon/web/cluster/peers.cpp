@@ -18,7 +18,9 @@ constexpr std::size_t kMostPendingMebibytes = 128;
 std::string pod_url(const ClusterPod& pod, const PodRequest& request) {
   std::string url = fmt::format("http://{}{}{}", pod.address, kPodRoutes, pod.name);
   for (const std::string& part : split(request.route, '/')) {
-    if (part == "." || part == "..") {  // libcurl would resolve them, and leave the pod's routes
+    // The pod would get another route than this one has checked: libcurl resolves dots, and `split`
+    // drops a last slash.
+    if (part == "." || part == ".." || request.route.ends_with('/')) {
       throw Refusal(404, "there is no such route; /openapi.yaml lists them");
     }
     url += '/' + percent_encode(part);
