@@ -9,12 +9,21 @@ from random import Random
 
 import pytest
 
-from cluster_web import BEARER, frozen, get, get_json, missing_in, settings_with, wait_until_whole
+from cluster_web import (
+    BEARER,
+    TOKEN,
+    frozen,
+    get,
+    get_json,
+    missing_in,
+    settings_with,
+    wait_until_whole,
+)
 from events import of_type
 from kubernetes_pods import Pods
 from kubernetes_server import needs_kubernetes
 from media import grey_rows
-from program import PATIENCE
+from program import PATIENCE, run
 from web import jpegs, server_sent
 
 pytestmark = needs_kubernetes
@@ -183,9 +192,10 @@ def test_a_frozen_pod_is_named_and_holds_nothing_up(pods, settings, control_plan
                 assert missing_in(other.web.get(route, BEARER, 503).json()) == [owner.name]
             assert missing_in(next(notices)) == [owner.name]
             pods.configure(settings | {"cameras": off})
-            assert next(events)["camera"] == "yard"
-        assert missing_in(next(notices)) == []
-        assert next(events)["camera"] == "door"
+            assert next(event["camera"] for event in events if "camera" in event) == "yard"
+        last = list(islice((event for event in events if not event.get("missing_pods")), 2))
+        assert [event["camera"] for event in last if "camera" in event] == ["door"]
+        assert [missing_in(event) for event in last if event["name"]] == [[]]
 
 
 def test_the_limits_for_users_do_not_part_the_pods(pods, settings):
@@ -206,6 +216,25 @@ def test_the_limits_for_users_do_not_part_the_pods(pods, settings):
     get(owner, "cameras", 429)
     get(other, "cameras/door/counts")
 
-    owner.configure(settings | {"outputs": {"http": {"token": "a newer token"}}})
-    (missing,) = pods.wait_until(lambda: get(other, "cameras").json()["missing_pods"])
-    assert missing["pod"] == owner.name
+
+def test_a_new_token_parts_the_pods_only_until_both_have_it(pods, settings):
+    owner, other = owner_and_other(pods)
+    token = "a newer token"
+    newer = settings | {"outputs": settings["outputs"] | {"http": {"token": token}}}
+    with other.web.open("/api/v1/events?event_types=track_updated", BEARER) as stream:
+        events = events_in(stream)
+        notices = (event for event in events if event["name"] == "missing_pods")
+        owner.daemon.stop()
+        owner.configure(newer)
+        owner.start()
+        pods.wait_until(lambda: "401" in str(get(other, "cameras").json()["missing_pods"]))
+        result = run("report", "-c", other.config, status=3)
+        assert f"{owner.name}: it answers 401" in result.stderr
+        assert any("401" in str(notice["missing_pods"]) for notice in notices)
+
+        other.configure(newer)
+        pods.wait_until(lambda: not stream.read1())
+    assert run("report", "-c", other.config).stderr == ""
+    outputs = result.stderr + owner.daemon.log + other.daemon.log
+    assert TOKEN not in outputs
+    assert token not in outputs

@@ -148,7 +148,7 @@ class MergedEvents {
       }
     }
     if (const auto failure = peers_->missing().find(pod); failure != peers_->missing().end()) {
-      missing_.insert(*failure);
+      missing_[pod] = failure->second;
       feed = {.has_failed = true};
     }
   }
