@@ -3,12 +3,14 @@
 import base64
 import json
 import re
+from datetime import UTC, datetime
 
 import pytest
 import yaml
 
 from cameras import CANARY
 from helm import CHART, Release
+from history import Log, rows_of, totals_of_events, totals_of_rows
 from kubelet import Kubelet, StatefulPod
 from kubernetes_server import needs_kubernetes, path_of
 from networks import YUNET, needs_yunet
@@ -144,6 +146,20 @@ def test_a_pod_has_the_metrics_that_the_clusters_alerts_name(release, kubelet):
     names = set(re.findall(r"facetrackd_(?:cluster|pod)_[a-z_]+", alerts))
     values = {name: kubelet.pods[0].metric(name) for name in names}
     assert values["facetrackd_pod_capacity"] == values["facetrackd_cluster_capacity"] == 10
+
+
+def test_the_manuals_report_in_one_pod_has_the_history_of_another(release, kubelet):
+    release.install({"replicas": 2})
+    kubelet.sync()
+    (container,) = release.stateful_set()["template"]["spec"]["containers"]
+    manual = (ROOT / "docs/kubernetes.md").read_text()
+    command = re.search("exec shop-0 -- facetrackd (report .*?)`", manual)[1].split()
+    first, second = kubelet.pods
+    log = Log()
+    log.visit(datetime.now(UTC))
+    second.run(container, ["import", *command[1:], str(log.save())])
+    first.daemon.wait_until(lambda: first.metric("facetrackd_cluster_pods") == 2)
+    assert totals_of_rows(rows_of(first.run(container, command))) == totals_of_events(log.events)
 
 
 def test_the_manuals_values_give_a_valid_configuration(release):
