@@ -71,8 +71,7 @@ Reply wrong_method(const std::string& allowed) {
 }  // namespace
 
 void Api::configure(const HttpSettings& settings, const OutputContext& context) {
-  Setup next{settings, context.shots, context.clips, HistoryRoutes(context),
-             context.history.has_value()};
+  Setup next{settings, context.shots, context.clips, HistoryRoutes(context)};
   const std::scoped_lock lock(mutex_);
   std::swap(setup_, next);
 }
@@ -126,8 +125,8 @@ Reply Api::answer_authorised(const Request& request) {
   std::optional<Reply> reply;
   if (cluster_ && request.method != "PUT") {
     const Setup now = setup();
-    reply = cluster_->answer(
-        request, {now.http.address, authenticator_.pod_credential(now.http), now.has_history});
+    const auto credential = [this] { return authenticator_.pod_credential(setup().http); };
+    reply = cluster_->answer(request, {now.http.address, credential, now.history.settings()});
   }
   return within_limit(streams_, reply ? *std::move(reply) : answer_alone(request, Asker::kUser));
 }

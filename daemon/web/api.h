@@ -43,7 +43,6 @@ class Api {
     std::shared_ptr<const ShotStore> shots;
     std::shared_ptr<const ClipStore> clips;
     HistoryRoutes history;
-    bool has_history = false;
   };
 
   Setup setup() const;

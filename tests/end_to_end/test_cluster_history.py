@@ -1,7 +1,7 @@
 """Any pod's counts, tracks and `report` cover the histories of all pods."""
 
 import http.client
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from types import SimpleNamespace
 from urllib.parse import urlencode
@@ -132,7 +132,7 @@ def test_three_histories_answer_as_one_that_has_all_their_events(pods, idle_came
     get(pods[0], f"history/tracks/{uid}", 404, method="DELETE")
 
 
-def test_answers_name_a_frozen_pod_and_later_a_former_one(pods, control_plane):
+def test_answers_name_a_frozen_pod_and_later_a_former_one(pods, control_plane, idle_cameras):
     logs = import_wandering_logs(pods)
     rest = totals_of_events(logs[0].events + logs[1].events)
     query = urlencode(RANGE)
@@ -176,6 +176,31 @@ def test_answers_name_a_frozen_pod_and_later_a_former_one(pods, control_plane):
     assert missing_in(get(pods[0], "history/tracks?from=2100-01-01").json()) == []
     assert run("report", "-c", pods[0].config, "--from=2100-01-01").stderr == ""
     assert "inside a running pod" in run("report", "-c", pods[2].config, status=1).stderr
+
+    later = Log("later")
+    for _ in range(2):
+        later.visit(datetime.now(UTC) + timedelta(seconds=2))
+    run("import", "-c", pods[1].config, later.save())
+    assert missing_in(get(pods[0], "history/tracks?limit=2").json()) == []
+    assert missing_in(get(pods[0], "history/tracks?limit=3").json()) == ["shop-2"]
+
+    # By now its records would have been deleted.
+    pods[0].configure(settings_with(idle_cameras, history={"max_age": 1}))
+    pods.wait_until(lambda: not missing_in(get(pods[0], "history/counts").json()))
+    assert run("report", "-c", pods[0].config).stderr == ""
+
+
+def test_a_pod_that_does_not_know_the_others_gives_no_part_for_the_whole(
+    control_plane, idle_cameras
+):
+    with Pods(control_plane, settings_with(idle_cameras), count=0) as pods:
+        pod = pods.add(api_port=Web().port)  # nothing listens there
+        pod.daemon.status()
+        assert "not joined" in run("report", "-c", pod.config, status=1).stderr
+        for route in ("history/counts", "history/tracks", "events"):
+            get(pod, route, 503)
+        get(pod, "history/tracks/run-1", 503, method="DELETE")
+        pods.wait_until(lambda: get_json(pod, "cameras", "status")["cluster"]["trouble"])
 
 
 def test_a_camera_that_moves_has_one_report_and_totals_that_start_anew(control_plane, man):

@@ -31,10 +31,14 @@ std::optional<Reply> ClusterRoutes::answer(const Request& request, const Setup& 
   }
   const std::string route = request.path.substr(kApiRoutes.size());
   const std::shared_ptr<const ClusterState> state = view_->now();
-  const auto peers =
-      std::make_shared<Peers>(pods(setup.address), setup.credential, request.is_connected);
+  if (state->pods.empty() && route != "cameras" && route != "setup") {
+    // Its own part would pass for the whole.
+    throw Refusal(503, "this pod has not joined the cluster yet, and so does not know the others",
+                  1);
+  }
+  const auto peers = std::make_shared<Peers>(pods(setup), setup.credential, request.is_connected);
   if (request.method == "DELETE") {
-    return setup.has_history && route.starts_with("history/tracks/")
+    return setup.history && route.starts_with("history/tracks/")
                ? std::optional(delete_everywhere(peers, route))
                : std::nullopt;
   }
@@ -45,13 +49,12 @@ std::optional<Reply> ClusterRoutes::answer(const Request& request, const Setup& 
     return Reply{.body = merged_status_.json(*peers, status_)};
   }
   if (route == "events") {
-    return merged_events_reply(
-        peers, [this, address = setup.address] { return pods(address); }, request);
+    return merged_events_reply(peers, [this, setup] { return pods(setup); }, request);
   }
-  if (route == "history/counts" && setup.has_history) {
+  if (route == "history/counts" && setup.history) {
     return merged_counts_reply(peers, *state->cameras, request);
   }
-  if (route == "history/tracks" && setup.has_history) {
+  if (route == "history/tracks" && setup.history) {
     return merged_tracks_reply(peers, request);
   }
   if ((route.starts_with("shots/") && route.ends_with(".jpg")) ||
@@ -89,12 +92,17 @@ Request ClusterRoutes::own_request(const Request& request) const {
   return own;
 }
 
-/// This pod is always one of them, since its history is there even if it has not joined.
-std::vector<ClusterPod> ClusterRoutes::pods(const ListenAddress& own) const {
+/// This pod is always one of them, since its history is there even while it is no member. A former
+/// pod is left out once all its records are past their `max_age`.
+std::vector<ClusterPod> ClusterRoutes::pods(const Setup& setup) const {
   const std::shared_ptr<const ClusterState> state = view_->now();
   std::vector<ClusterPod> pods = state->pods;
-  std::erase_if(pods, [&](const ClusterPod& pod) { return pod.name == state->pod; });
-  pods.push_back({state->pod, local_address(own)});
+  const std::chrono::duration<double> max_age(setup.history ? setup.history->max_age : 0);
+  std::erase_if(pods, [&](const ClusterPod& pod) {
+    return pod.name == state->pod || (pod.left_at && max_age.count() > 0 &&
+                                      std::chrono::system_clock::now() - *pod.left_at > max_age);
+  });
+  pods.push_back({state->pod, local_address(setup.address)});
   std::ranges::sort(pods, {}, &ClusterPod::name);
   return pods;
 }

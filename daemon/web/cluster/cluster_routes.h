@@ -15,9 +15,9 @@ class ClusterRoutes {
         status_(context.status) {}
 
   struct Setup {
-    ListenAddress address;   ///< this pod's
-    std::string credential;  ///< as Peers takes it
-    bool has_history = false;
+    ListenAddress address;  ///< this pod's
+    Credential credential;
+    std::optional<HistorySettings> history;
   };
 
   /// For a request that is authorised. Nothing if it is for this pod to answer, as a single host
@@ -28,7 +28,7 @@ class ClusterRoutes {
   Request own_request(const Request& request) const;
 
  private:
-  std::vector<ClusterPod> pods(const ListenAddress& own) const;
+  std::vector<ClusterPod> pods(const Setup& setup) const;
   Reply stored_picture(const std::shared_ptr<Peers>& peers, const std::string& route,
                        const Request& request) const;
 

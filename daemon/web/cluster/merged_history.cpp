@@ -50,13 +50,17 @@ Reply merged_counts_reply(const std::shared_ptr<Peers>& peers,
 
 Reply merged_tracks_reply(const std::shared_ptr<Peers>& peers, const Request& request) {
   const history::TrackQuestion question = track_question_in(request);
-  peers->miss_former_pods(history::TimeRange(question).from);
+  const history::TimeRange range(question);
   const auto tracks = std::make_shared<MergedTracks>(peers, question);
   const auto next_page = [tracks] {
     const Json page = tracks->next_page();
     return TrackJsonPage{page, tracks->next()};
   };
-  return naming_missing_pods(tracks_reply(next_page, request), peers);
+  Reply reply = tracks_reply(next_page, request);
+  // A page of recent tracks lacks nothing of a pod that left before them.
+  const bool reaches_range_start = reply.stream || tracks->next().empty();
+  peers->miss_former_pods(reaches_range_start ? range.from : tracks->last_start());
+  return naming_missing_pods(std::move(reply), peers);
 }
 
 }  // namespace facetrackd::web

@@ -66,8 +66,8 @@ Json MergedTracks::next_page() {
       break;
     }
     auto& [position, track] = newest->tracks.front();
-    last_ =
-        fmt::format("{}.{}", history::text_of_position(position), track["pod"].get<std::string>());
+    last_position_ = position;
+    last_pod_ = track["pod"];
     page.push_back(std::move(track));
     newest->tracks.pop_front();
   }
@@ -78,7 +78,7 @@ std::string MergedTracks::next() const {
   const bool has_more = std::ranges::any_of(queues_, [](const auto& named) {
     return named.second.has_more || !named.second.tracks.empty();
   });
-  return has_more ? last_ : "";
+  return has_more ? fmt::format("{}.{}", history::text_of_position(last_position_), last_pod_) : "";
 }
 
 }  // namespace facetrackd::web

@@ -19,6 +19,8 @@ class MergedTracks {
   Json next_page();
   /// The `after` that goes on from here; empty at the end.
   std::string next() const;
+  /// Of the last track that was given out.
+  history::Millis last_start() const { return last_position_.first; }
 
  private:
   /// What has been fetched from one pod, and not given out yet.
@@ -33,7 +35,8 @@ class MergedTracks {
   const std::shared_ptr<Peers> peers_;
   const history::TrackQuestion question_;
   std::map<std::string, Queue> queues_;
-  std::string last_;  ///< the position and the pod of the last track that was given out
+  history::TrackPosition last_position_;
+  std::string last_pod_;
 };
 
 }  // namespace facetrackd::web

@@ -62,7 +62,7 @@ std::string error_in(const HttpTransfer& transfer) {
              : text;
 }
 
-Peers::Peers(std::vector<ClusterPod> pods, std::string credential, std::function<bool()> is_wanted)
+Peers::Peers(std::vector<ClusterPod> pods, Credential credential, std::function<bool()> is_wanted)
     : pods_(std::move(pods)),
       credential_(std::move(credential)),
       is_wanted_(std::move(is_wanted)) {}
@@ -101,7 +101,7 @@ void Peers::start(const std::string& pod, const PodRequest& request) {
   // Every pod accepts this Host, whatever name its address has.
   HttpRequest whole{.method = request.method,
                     .url = pod_url(*found, request),
-                    .headers = {"Host: localhost", credential_},
+                    .headers = {"Host: localhost", credential_()},
                     .is_within_cluster = true};
   for (const auto& [name, value] : request.headers) {
     whole.headers.push_back(fmt::format("{}: {}", name, value));

@@ -42,11 +42,14 @@ struct PodAnswer {
 /// What an answer that is no success says.
 std::string error_in(const HttpTransfer& transfer);
 
+/// Gives the header's line that admits a request. A stream can outlast one, so each request asks.
+using Credential = std::function<std::string()>;
+
 /// Asks pods in parallel, and notes those that do not answer. For one thread.
 class Peers {
  public:
-  /// `credential` is a header's line. Once `is_wanted` says no, whatever waits throws Refusal.
-  Peers(std::vector<ClusterPod> pods, std::string credential, std::function<bool()> is_wanted);
+  /// Once `is_wanted` says no, whatever waits throws Refusal.
+  Peers(std::vector<ClusterPod> pods, Credential credential, std::function<bool()> is_wanted);
 
   const std::vector<ClusterPod>& pods() const { return pods_; }
   void set_pods(std::vector<ClusterPod> pods) { pods_ = std::move(pods); }
@@ -84,7 +87,7 @@ class Peers {
   };
 
   std::vector<ClusterPod> pods_;
-  const std::string credential_;
+  const Credential credential_;
   const std::function<bool()> is_wanted_;
   HttpTransfers transfers_;
   std::list<Pending> pending_;

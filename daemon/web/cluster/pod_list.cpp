@@ -24,19 +24,20 @@ std::string pod_list_json(const std::vector<ClusterPod>& pods) {
 
 std::shared_ptr<Peers> peers_of_daemon(const ListenAddress& listen, const std::string& token) {
   const std::string address = local_address(listen);
-  const std::string credential = "Authorization: Bearer " + token;
+  const Credential credential = [token] { return "Authorization: Bearer " + token; };
   HttpTransfers transfers;
   const auto transfer = transfers.start({.url = fmt::format("http://{}/api/v1/pods", address),
-                                         .headers = {credential},
+                                         .headers = {credential()},
                                          .timeout = 3 * kQuickAnswer,
                                          .is_within_cluster = true});
   while (!transfer->is_done) {
     transfers.advance(kQuickAnswer);
   }
   if (!transfer->error.empty() || transfer->status() != 200) {
-    throw std::runtime_error(fmt::format(
-        "the daemon at {} does not name the cluster's pods: {}; run this inside a running pod",
-        address, transfer->error.empty() ? error_in(*transfer) : transfer->error));
+    throw std::runtime_error(
+        fmt::format("the daemon at {} does not name the cluster's pods: {}", address,
+                    transfer->error.empty() ? error_in(*transfer)
+                                            : transfer->error + "; run this inside a running pod"));
   }
   std::vector<ClusterPod> pods;
   for (const Json json = Json::parse(transfer->bytes); const Json& pod : json.at("pods")) {

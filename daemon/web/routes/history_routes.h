@@ -20,6 +20,7 @@ class HistoryRoutes {
         shots_(context.shots),
         clips_(context.clips) {}
 
+  const std::optional<HistorySettings>& settings() const { return history_; }
   Reply answer(const Request& request, Asker asker) const;
 
  private:
