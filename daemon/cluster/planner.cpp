@@ -25,6 +25,10 @@ struct Planned {
     load += more;
     ++count;
   }
+  void remove(Load less) {
+    load -= less;
+    --count;
+  }
 
   std::string name;
   const PodFacts* facts = nullptr;
@@ -129,8 +133,15 @@ class Plan {
         unowned.emplace(load, camera);
       }
     }
+    Load without_room = 0;  // so that the search is not repeated for equal cameras
     for (const auto& [load, camera] : unowned) {
-      if (Planned* to = best_for(load)) {
+      Planned* to = best_for(load);
+      if (to == nullptr && load > 0 && load != without_room) {
+        to = make_room_for(load);
+      }
+      if (to == nullptr) {
+        without_room = load;
+      } else {
         to->add(load);
         to->granted.push_back(camera);
       }
@@ -171,26 +182,60 @@ class Plan {
 
  private:
   using Held = std::multimap<Load, std::string>::iterator;
+  using Moves = std::vector<std::pair<Held, Planned*>>;
 
   /// Null if it fits nowhere. Disabled cameras spread by their number, for when they are enabled.
-  Planned* best_for(Load load) {
+  Planned* best_for(Load load, const Planned* except = nullptr) {
     const auto rank = [&](const Planned& pod) {
       return std::pair(load > 0 ? pod.fullness_with(load) : 0, pod.count);
     };
     Planned* best = nullptr;
     for (Planned& pod : pods_) {
-      if (pod.has_room_for(load) && (best == nullptr || rank(pod) < rank(*best))) {
+      if (&pod != except && pod.has_room_for(load) &&
+          (best == nullptr || rank(pod) < rank(*best))) {
         best = &pod;
       }
     }
     return best;
   }
 
+  /// Moves lighter cameras off one pod, and returns that. Null if that gives no pod the room.
+  Planned* make_room_for(Load load) {
+    for (Planned& pod : pods_) {
+      if (const Moves moves = moves_that_make_room(pod, load); !moves.empty()) {
+        for (const auto& [camera, to] : moves) {
+          move(pod, camera, to);
+        }
+        return &pod;
+      }
+    }
+    return nullptr;
+  }
+
+  /// The pod's lightest cameras, or none if the others cannot take enough. It changes nothing.
+  Moves moves_that_make_room(Planned& from, Load wanted) {
+    Moves moves;
+    Load lacking = from.load + wanted - from.facts->capacity;
+    for (auto camera = from.staying.upper_bound(0); lacking > 0 && camera != from.staying.end();
+         ++camera) {
+      Planned* to = best_for(camera->first, &from);
+      if (to == nullptr) {
+        break;
+      }
+      to->add(camera->first);
+      moves.emplace_back(camera, to);
+      lacking -= camera->first;
+    }
+    for (const auto& [camera, to] : moves) {
+      to->remove(camera->first);
+    }
+    return lacking > 0 ? Moves() : moves;
+  }
+
   static void move(Planned& from, Held camera, Planned* to) {
     from.holding->leaving[camera->second] = to != nullptr ? to->name : "";
     from.has_new_leavers = true;
-    from.load -= camera->first;
-    --from.count;
+    from.remove(camera->first);
     if (to != nullptr) {
       to->add(camera->first);
     }

@@ -163,6 +163,33 @@ TEST_F(Planning, WhatFitsNowhereHasNoOwnerUntilThereIsRoom) {
   EXPECT_THAT(weights(), ElementsAre(2, 6));
 }
 
+TEST_F(Planning, LightCamerasMakeRoomForAHeavyOneThatLostItsPod) {
+  for (const char* pod : {"a", "b", "c"}) {
+    join(pod, 10);
+  }
+  add_cameras(1, 8);
+  add_cameras(10);
+  settle();
+  ASSERT_THAT(weights(), ElementsAre(8, 5, 5));
+  const auto before = grants();
+  pods.erase("a");
+  step();
+  EXPECT_TRUE(share_of(table, "b", pods["b"].run).contains("cam1"));
+  pods["b"].applied = table.revision;
+  settle();
+  EXPECT_THAT(weights(), ElementsAre(10, 8));
+  EXPECT_THAT(sources_of_moves(before), ElementsAre("a", "b", "b", "b"));
+}
+
+TEST_F(Planning, NothingMovesForACameraThatWouldStillNotFit) {
+  join("a", 10);
+  join("b", 10);
+  add_cameras(14);
+  settle();
+  add_cameras(1, 7);
+  EXPECT_FALSE(step());
+}
+
 TEST_F(Planning, EvensOutWhenPodsRaiseTheirCapacityOneByOne) {
   for (const char* pod : {"a", "b", "c"}) {
     join(pod, 3);
