@@ -36,7 +36,9 @@ PodDriver::PodDriver(Service& service, const ServiceSettings& settings, ConfigWa
     : service_(service),
       member_(member_for(settings, service.cluster_view())),
       config_(std::move(config)),
-      include_folder_(settings.include_folder) {}
+      include_folder_(settings.include_folder) {
+  config_.add_include_folder(include_folder_);
+}
 
 void PodDriver::note_settings(const ServiceSettings& settings) {
   member_.set_offer(offer_of(settings));
