@@ -31,9 +31,9 @@ Serial latest_seen(const Pods& pods) {
 void log_changes(const ClusterMembership& before, const ClusterMembership& now) {
   if (now.trouble != before.trouble) {
     if (now.trouble.empty()) {
-      spdlog::info("cluster: the API server answers again");
+      spdlog::info("cluster: connected again");
     } else {
-      spdlog::warn("cluster: {}; no camera moves meanwhile", now.trouble);
+      spdlog::warn("cluster: {}", now.trouble);
     }
   }
   if (now.has_joined && !before.has_joined) {
@@ -126,8 +126,8 @@ void Member::step(const Inputs& inputs) {
   if (!renew_if_due()) {
     return;
   }
-  if (lease_.time_in_contact() > kLeaseDuration) {
-    if (const auto dead = watch_.take_unchanged_since(Clock::now() - kLeaseDuration)) {
+  if (const auto time = lease_.last_time_to_renew()) {
+    if (const auto dead = watch_.take_unchanged_since(*time)) {
       leases_.remove_unless_renewed(*dead);
       return;
     }

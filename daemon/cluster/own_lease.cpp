@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -10,15 +11,21 @@
 namespace facetrackd::cluster {
 namespace {
 
+/// Failures that make a longer one are an outage, after which the others need time to come back.
 constexpr auto kLongestGap = 2 * kRenewalInterval;
+/// So that all pods get more time while the API server is slow.
+constexpr std::size_t kRenewalsToJudgeBy = 4;
 
 }  // namespace
 
 OwnLease::OwnLease(std::string pod) : pod_(std::move(pod)), run_(random_word()) {}
 
-Clock::duration OwnLease::time_in_contact() const {
-  const Clock::time_point now = Clock::now();
-  return held_ && now - renewed_ <= kLongestGap ? now - contact_since_ : Clock::duration();
+std::optional<Clock::time_point> OwnLease::last_time_to_renew() const {
+  if (!held_ || renewals_.size() < kRenewalsToJudgeBy) {
+    return std::nullopt;
+  }
+  const Clock::time_point time = std::min(Clock::now() - kLeaseDuration, renewals_.front());
+  return time >= contact_since_ ? std::optional(time) : std::nullopt;
 }
 
 void OwnLease::renew(Leases& leases, PodFacts facts) {
@@ -26,13 +33,12 @@ void OwnLease::renew(Leases& leases, PodFacts facts) {
   lease.facts = std::move(facts);
   lease.facts.run = run_;
   const Clock::time_point sent = Clock::now();
+  const bool follows_failure = std::exchange(has_last_attempt_failed_, true);
   if (std::optional<Lease> written = leases.write(lease)) {
-    if (!held_ || Clock::now() - renewed_ > kLongestGap) {
-      contact_since_ = Clock::now();
-    }
+    note_renewal(follows_failure);
     held_ = std::move(written);
     has_ever_held_ = true;
-    renewed_ = Clock::now();
+    has_last_attempt_failed_ = false;
     end_ = sent + kLeaseDuration;
   } else if (held_) {
     // It is still ours if only the answer to an earlier renewal went missing.
@@ -41,6 +47,17 @@ void OwnLease::renew(Leases& leases, PodFacts facts) {
       held_.reset();
       run_ = random_word();
     }
+  }
+}
+
+void OwnLease::note_renewal(bool follows_failure) {
+  const Clock::time_point now = Clock::now();
+  if (!held_ || (follows_failure && now - renewals_.back() > kLongestGap)) {
+    contact_since_ = now;
+  }
+  renewals_.push_back(now);
+  if (renewals_.size() > kRenewalsToJudgeBy) {
+    renewals_.pop_front();
   }
 }
 

@@ -1,18 +1,16 @@
 """A camera's MQTT topics and Home Assistant entities, while it moves between pods."""
 
-import contextlib
 import json
 import signal
-import socket
 
 import pytest
 
 from events import of_type
+from faulty_link import FaultyLink
 from kubernetes_pods import Pods
 from kubernetes_server import needs_kubernetes
 from media import FRAME_RATE
 from receivers import Broker, Subscriber
-from scripted_cameras import Front
 
 pytestmark = needs_kubernetes
 
@@ -54,26 +52,6 @@ class Home(Subscriber):
 
     def cleared(self):
         return {message.topic for message in self.messages if not message.payload}
-
-
-class ApiRoute(Front):
-    """One pod's way to the API server."""
-
-    def __init__(self, plane):
-        self._connections, self._is_cut = [], False
-        super().__init__(f"https://127.0.0.1:{plane.port}")
-        self.port = self.server_address[1]
-
-    def talk(self, plain):
-        self._connections.append(plain)
-        if not self._is_cut:
-            super().talk(plain)
-
-    def cut(self):
-        self._is_cut = True
-        for connection in self._connections:
-            with contextlib.suppress(OSError):
-                connection.shutdown(socket.SHUT_RDWR)
 
 
 def availability_of(pod):
@@ -158,11 +136,11 @@ def test_a_pod_that_was_frozen_and_cut_off_leaves_its_old_cameras_to_their_owner
         later = pods.wait_until(lambda: stale.events()[count + 4 :])[0]
         pods.wait_until(lambda: later in home.events())
 
-    with ApiRoute(control_plane) as route, Pods(control_plane, settings, count=1) as pods:
-        stale = pods.add(api_port=route.port)
+    with FaultyLink(control_plane.port) as link, Pods(control_plane, settings, count=1) as pods:
+        stale = pods.add(api_port=link.port)
         lost = cameras_of(stale, wait_until_shown(pods, home))
         stale.daemon.process.send_signal(signal.SIGSTOP)
-        route.cut()
+        link.is_cut = True
         pods.wait_until(lambda: home.shows(dict.fromkeys(lost, pods[0])))
         home.messages.clear()
 
@@ -193,14 +171,14 @@ def test_an_owner_undoes_late_writes_even_without_the_api_server(control_plane, 
 
     door = f"{PREFIX}/cameras/door"
     settings = only(settings, "door")
-    with ApiRoute(control_plane) as route, Pods(control_plane, settings, count=0) as pods:
-        pod = pods.add(api_port=route.port)
+    with FaultyLink(control_plane.port) as link, Pods(control_plane, settings, count=0) as pods:
+        pod = pods.add(api_port=link.port)
         wait_until_shown(pods, home)
         topics, seen = home.topics_of("door"), 0
         home.client.publish(next(one for one in topics if one.endswith("/config")), retain=True)
         write_late(status="offline", owner="shop-9")
 
-        route.cut()
+        link.is_cut = True
         past_its_lease = pod.daemon.camera("door")["frames"] + 10 * FRAME_RATE
         pods.wait_until(lambda: pod.daemon.camera("door")["frames"] > past_its_lease)
         seen = len(home.payloads(f"{door}/zones/old/count"))

@@ -2,9 +2,11 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
+from faulty_link import FaultyLink
 from kubernetes_pods import Pod, Pods
 from kubernetes_server import needs_kubernetes
 from program import ROOT, run
@@ -72,6 +74,48 @@ def test_a_camera_counts_as_unowned_until_its_pod_has_the_new_file(control_plane
         pods.configure(shop)
         wait_until_running(pods)
         pods.wait_until(lambda: pods[0].daemon.status()["cluster"]["unowned"] == 0)
+
+
+def test_included_files_are_read_again_only_when_they_change(control_plane, shop):
+    file = Path("included/all.yaml").resolve()
+    file.parent.mkdir()
+    file.write_text(json.dumps(shop, default=str))
+    with Pods(control_plane, {"include": file.parent}, count=1) as pods:
+        pods.wait_until(lambda: len(online_at(pods[0])) == 4)
+        # With thousands of cameras it would take seconds, while this pod's wait.
+        assert "reloaded" not in pods[0].daemon.log
+        file.unlink()
+        pods.wait_until(lambda: not online_at(pods[0]))
+
+
+def test_a_pod_that_is_cut_off_runs_its_cameras_until_it_is_back(control_plane, shop):
+    with FaultyLink(control_plane.port) as link, Pods(control_plane, shop, count=0) as pods:
+        cut_off, other = pods.add(link.port), pods.add()
+        wait_until_running(pods)
+        link.is_cut = True
+        pods.wait_until(lambda: len(online_at(other)) == 4)
+        assert len(online_at(cut_off)) == 2
+        assert "cannot be reached" in cut_off.daemon.status()["cluster"]["trouble"]
+        taken = max(epoch for _, epoch in pods.namespace.owners("shop").values())
+
+        link.is_cut = False
+        wait_until_running(pods)
+        pods.wait_until(lambda: cut_off.events()[-1]["epoch"] > taken)
+        link.is_cut = True
+        assert cut_off.daemon.stop() == 0
+        assert "the cameras move once this pod is found dead" in cut_off.daemon.log
+
+
+def test_only_a_dead_pod_loses_its_cameras_while_the_api_server_is_slow(control_plane, shop):
+    with FaultyLink(control_plane.port) as link, Pods(control_plane, shop, count=0) as pods:
+        *_, victim = [pods.add(link.port) for _ in range(3)]
+        wait_until_running(pods)
+        owners = pods.namespace.owners("shop").items()
+        kept = {(camera, grant) for camera, grant in owners if grant[0] != victim.name}
+        link.delay = 2.2  # longer than from one renewal to the next
+        victim.kill()
+        wait_until_running(pods)
+        assert kept <= pods.namespace.owners("shop").items()
 
 
 def test_a_pod_gives_way_to_a_later_process_of_its_name(control_plane, shop):
