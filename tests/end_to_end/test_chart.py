@@ -211,14 +211,17 @@ def with_outputs(**outputs):
     [
         ({"image": {}}, "set image.repository"),
         ({"replica": 3}, "'replica' not allowed"),
-        ({"capacity": 0}, "/capacity"),
+        ({"capacity": 0.001}, "/capacity"),
         ({"config": {"include": "more"}}, "use the value cameraConfigMaps"),
         (with_outputs(http={"listen": "127.0.0.1:80"}), "/config/outputs/http/listen"),
         (with_outputs(http={"token": CANARY}), "use the value tokenSecret"),
         (with_camera(password=CANARY), "config.cameras.door.password would put a secret"),
         (with_camera(source=f"rtsp://viewer:{CANARY}@camera.example/"), "door.source would put"),
+        (with_camera(source=f"rtsp://a@b.example:@{CANARY}@camera.example/"), "source would put"),
+        (with_camera(source=f"rtsp://viewer:a/{CANARY}@camera.example/"), "source would put"),
+        (with_outputs(kafka={"properties": {"ssl.key.pem": CANARY}}), "ssl.key.pem would put"),
         (with_outputs(kafka={"properties": {"sasl.password": CANARY}}), "sasl.password would put"),
-        (with_outputs(webhooks={"a": {"headers": {"X-Api-Key": CANARY}}}), "X-Api-Key would put"),
+        (with_outputs(webhooks={"a": {"headers": {"X-ApiKey": CANARY}}}), "X-ApiKey would put"),
     ],
 )
 def test_a_mistake_in_the_values_is_named_and_installs_nothing(release, values, cause):
@@ -226,6 +229,15 @@ def test_a_mistake_in_the_values_is_named_and_installs_nothing(release, values, 
     assert cause in result.stderr
     assert CANARY not in result.stdout + result.stderr
     assert release.namespace.all("secrets") == []
+
+
+def test_a_url_without_a_password_of_its_own_is_accepted(release):
+    urls = ["viewer:${DOOR}@camera.example/a@b", "camera.example:554/a@b", "[fd00::1]:554/a@b"]
+    cameras = {f"c{number}": {"source": f"rtsp://{url}"} for number, url in enumerate(urls)}
+    objects = release.render({"config": {"cameras": cameras}})
+    assert (
+        json.loads(objects["ConfigMap", "shop-config"]["data"]["config.yaml"])["cameras"] == cameras
+    )
 
 
 def test_two_files_of_one_name_are_refused(release):

@@ -28,8 +28,8 @@
   {{- else if $value }}
     {{- $variable := `\$\{\w+\}` }}
     {{- $text := toString $value }}
-    {{- $isSecretKey := regexMatch `(?i)[-._](password|token|secret|key|authorization)$` $path }}
-    {{- $holdsLogin := regexReplaceAll $variable $text "" | regexMatch `://[^/:@]*:[^/@]+@` }}
+    {{- $isSecretKey := regexMatch `(?i)(password|token|secret|key|key\.pem|authorization|cookie)$` $path }}
+    {{- $holdsLogin := regexReplaceAll $variable $text "" | regexMatch `://[^/:\[]*:([^/]+|[^/@0-9][^@]*)@` }}
     {{- if or $holdsLogin (and $isSecretKey (not (regexMatch $variable $text))) }}
       {{- fail (printf "%s would put a secret into a ConfigMap; use a file from `secrets`, or a ${VARIABLE} from `env`" $path) }}
     {{- end }}
