@@ -25,10 +25,14 @@ void Queue::wait() const {
   check(api().clFinish(get()), "running kernels");
 }
 
-void Queue::write(const Buffer& to, const void* from, std::size_t bytes) const {
-  // A blocking write promises only that `from` is free again.
+void Queue::start_writing(const Buffer& to, const void* from, std::size_t bytes) const {
   check(api().clEnqueueWriteBuffer(get(), to.get(), CL_FALSE, 0, bytes, from, 0, nullptr, nullptr),
         "copying to the device");
+}
+
+void Queue::write(const Buffer& to, const void* from, std::size_t bytes) const {
+  // A blocking write promises only that `from` is free again.
+  start_writing(to, from, bytes);
   wait();
 }
 

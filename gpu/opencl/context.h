@@ -63,6 +63,9 @@ class Queue {
   cl_command_queue get() const { return queue_.get(); }
   void wait() const;
 
+  /// `from` must stay as it is until a later call has waited.
+  void start_writing(const Buffer& to, const void* from, std::size_t bytes) const;
+
   /// These return when the copy, and all before it, is done.
   void write(const Buffer& to, const void* from, std::size_t bytes) const;
   void read(void* to, const Buffer& from, std::size_t bytes, std::size_t offset = 0) const;
@@ -72,6 +75,28 @@ class Queue {
 
  private:
   Owner<cl_command_queue, &Api::clReleaseCommandQueue> queue_;
+};
+
+/// Host memory that the device copies from and to directly. Drivers take ordinary memory through a
+/// buffer of their own, for which threads wait in turn.
+class PinnedMemory {
+ public:
+  /// Room for so many values. The contents are lost if it has to grow. The queue must outlive this.
+  template <typename T>
+  T* reserve(const Context& context, const Queue& queue, std::size_t count) {
+    if (count * sizeof(T) > buffer_.capacity()) {
+      view_.reset();
+      buffer_.reserve(context, count * sizeof(T), CL_MEM_ALLOC_HOST_PTR);
+    }
+    if (!view_) {
+      view_ = queue.map(buffer_);
+    }
+    return static_cast<T*>(view_.get());
+  }
+
+ private:
+  Buffer buffer_;
+  Queue::Mapping view_;
 };
 
 }  // namespace facetrackd::opencl

@@ -43,23 +43,19 @@ std::shared_ptr<const Frame> FrameAllocator::upload(Size size, Planes planes,
                                                     const FillPlanes& fill) {
   check_photo_size(size);
   const std::size_t bytes = packed_bytes(size, planes);
-  const auto fill_in = [&](const Queue::Mapping& view) {
-    fill(YuvSpan::packed(static_cast<std::uint8_t*>(view.get()), size, planes));
+  const auto fill_in = [&](void* view) {
+    fill(YuvSpan::packed(static_cast<std::uint8_t*>(view), size, planes));
   };
   const auto channel = channels_.lease(context_);
   const auto frame = std::make_shared<DeviceFrame>(idle_, size, planes);
   frame->memory.reserve(context_, bytes, CL_MEM_READ_ONLY | (maps_ ? CL_MEM_ALLOC_HOST_PTR : 0));
   if (maps_) {
-    fill_in(channel->queue.map(frame->memory));
+    fill_in(channel->queue.map(frame->memory).get());
     return frame;
   }
-  if (!channel->staged || bytes > channel->staging.capacity()) {
-    channel->staged.reset();
-    channel->staging.reserve(context_, bytes, CL_MEM_READ_ONLY | CL_MEM_ALLOC_HOST_PTR);
-    channel->staged = channel->queue.map(channel->staging);
-  }
-  fill_in(channel->staged);
-  channel->queue.write(frame->memory, channel->staged.get(), bytes);
+  auto* const staged = channel->staging.reserve<std::uint8_t>(context_, channel->queue, bytes);
+  fill_in(staged);
+  channel->queue.write(frame->memory, staged, bytes);
   return frame;
 }
 

@@ -29,8 +29,7 @@ class FrameAllocator {
     explicit Channel(const Context& context) : queue(context) {}
 
     Queue queue;
-    Buffer staging;  ///< host memory that the device can copy without the CPU's help
-    Queue::Mapping staged;
+    PinnedMemory staging;
   };
   static constexpr std::size_t kChannels = 16;
 

@@ -87,18 +87,26 @@ class DeviceMatcher final : public Matcher {
       return {};
     }
     std::vector<Launch> launches(1);
-    packed_.clear();
-    for (const Search& search : searches) {
-      packed_.push_back({join_launch(launches, luma_of(*search.frame)), search.frame->size(),
-                         search.start, search.radius, search.features == Features::kGrey,
-                         search.illumination == Illumination::kFit,
-                         search.illumination == Illumination::kModes, search.refines_size,
-                         search.relighting, search.barred, search.target_or_blank()});
-    }
     const std::size_t room = std::bit_ceil(std::max<std::size_t>(searches.size(), 64));
+    auto* const packed = packed_.reserve<PackedSearch>(context_, queue_, room);
+    auto* const found = found_.reserve<Match>(context_, queue_, room);
+    PackedSearch* next = packed;
+    for (const Search& search : searches) {
+      *next++ = {join_launch(launches, luma_of(*search.frame)),
+                 search.frame->size(),
+                 search.start,
+                 search.radius,
+                 search.features == Features::kGrey,
+                 search.illumination == Illumination::kFit,
+                 search.illumination == Illumination::kModes,
+                 search.refines_size,
+                 search.relighting,
+                 search.barred,
+                 search.target_or_blank()};
+    }
     searches_.reserve(context_, room * sizeof(PackedSearch));
     matches_.reserve(context_, room * sizeof(Match));
-    queue_.write(searches_, packed_.data(), packed_.size() * sizeof(PackedSearch));
+    queue_.start_writing(searches_, packed, searches.size() * sizeof(PackedSearch));
     for (const Launch& launch : launches) {
       std::apply(
           [&](auto... frames) {
@@ -107,9 +115,8 @@ class DeviceMatcher final : public Matcher {
           },
           launch.frames);
     }
-    found_.resize(std::max(found_.size(), searches.size()));
-    queue_.read(found_.data(), matches_, searches.size() * sizeof(Match));
-    return {found_.data(), searches.size()};
+    queue_.read(found, matches_, searches.size() * sizeof(Match));
+    return {found, searches.size()};
   }
 
  private:
@@ -119,8 +126,8 @@ class DeviceMatcher final : public Matcher {
   Buffer tables_;
   Buffer searches_;
   Buffer matches_;
-  std::vector<PackedSearch> packed_;
-  std::vector<Match> found_;
+  PinnedMemory packed_;
+  PinnedMemory found_;
 };
 
 }  // namespace
