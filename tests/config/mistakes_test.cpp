@@ -44,7 +44,7 @@ TEST_F(Refusal, ListsEveryMistakeInTheOrderOfTheFile) {
 
 TEST_F(Refusal, UnknownKeysGetTheListOfKnownOnes) {
   expect_messages({
-      {door_with("recording: {days: 3}"), ":4: recording: unknown key; the keys here are inst"},
+      {door_with("recording: {days: 3}"), ":4: recording: unknown key; the keys here are clus"},
       {door_with("    audio:\n"), ":4: cameras.door.audio: unknown key"},
       {door_with("outputs:\n  email: {}"),
        ":5: outputs.email: unknown key; the keys here are shots"},

@@ -64,6 +64,7 @@ TEST(EventSchema, DescribesEveryTypeAndField) {
   everything.zone = everything.line = "till";
   everything.direction = Direction::kIn;
   everything.dwell = 1;
+  everything.epoch = 1;
   everything.file = "monday.mp4";
   everything.shot = std::make_shared<Shot>();
   json event = json::parse(event_json(everything));
