@@ -14,7 +14,6 @@ from typing import Any
 
 from kubernetes_pods import CLUSTER, create_cluster_objects
 from kubernetes_server import ControlPlane, Namespace
-
 from report import print_table
 
 HEADS = ["Step", "Settled in", "Cameras moved", "Of others", "Run twice", "Requests a second"]
@@ -48,7 +47,7 @@ class Members:
     def start(self, *pods: str) -> None:
         options = self._options
         for pod in pods:
-            arguments = [self._folder, pod, str(options.cameras), str(options.capacity)]
+            arguments = [str(self._folder), pod, str(options.cameras), str(options.capacity)]
             with (self._folder / f"{pod}.out").open("a") as output:
                 self._processes[pod] = subprocess.Popen(
                     [options.program, *arguments], stdout=output, env=self._environment
