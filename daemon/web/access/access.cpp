@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <ctime>
 #include <limits>
-#include <random>
 
 #include "base/digest.h"
 #include "base/json.h"
+#include "base/random_word.h"
 #include "base/text.h"
 
 namespace facetrackd::web {
@@ -52,9 +52,8 @@ bool is_signed(const std::string& session, const HttpSettings& settings) {
 }
 
 std::string new_session(int seconds, const HttpSettings& settings) {
-  std::random_device random;
-  return signed_session(
-      fmt::format("{}.{:08x}{:08x}", std::time(nullptr) + seconds, random(), random()), settings);
+  return signed_session(fmt::format("{}.{}", std::time(nullptr) + seconds, random_word()),
+                        settings);
 }
 
 bool is_unexpired(std::string_view session) {
