@@ -62,6 +62,20 @@ Reply within_limit(ConcurrencyLimit& streams, Reply reply) {
   return reply;
 }
 
+Reply health(const ServiceStatus& status) {
+  if (status.longest_work > kSecondsOfHanging) {
+    return {.status = 503, .body = R"({"status":"hung"})"};
+  }
+  return {.body = R"({"status":"ok"})"};
+}
+
+Reply readiness(const ServiceStatus& status) {
+  if (status.cluster && !status.cluster->has_joined) {
+    return {.status = 503, .body = R"({"status":"joining"})"};
+  }
+  return health(status);
+}
+
 Reply wrong_method(const std::string& allowed) {
   Reply reply = Refusal(405, "this method is not allowed here").reply();
   reply.headers["Allow"] = allowed;
@@ -97,10 +111,10 @@ Reply Api::answer(const Request& request) {
     return wrong_method(logs_in ? "POST" : "GET, HEAD");
   }
   if (request.path == "/healthz") {
-    return health();
+    return health(status_());
   }
   if (request.path == "/readyz") {
-    return readiness();
+    return readiness(status_());
   }
   if (logs_in) {  // a session cannot renew itself
     return authenticator_.has_token(request, settings)
@@ -179,20 +193,6 @@ Reply Api::answer_writing(const Request& request, Asker asker) {
     return camera_setup_.answer(std::string_view(request.path).substr(kCameras.size()), request);
   }
   return wrong_method("GET, HEAD");
-}
-
-Reply Api::health() const {
-  if (status_().longest_work > kSecondsOfHanging) {
-    return {.status = 503, .body = R"({"status":"hung"})"};
-  }
-  return {.body = R"({"status":"ok"})"};
-}
-
-Reply Api::readiness() const {
-  if (const auto cluster = status_().cluster; cluster && !cluster->has_joined) {
-    return {.status = 503, .body = R"({"status":"joining"})"};
-  }
-  return health();
 }
 
 Reply Api::about_camera(std::string_view path, const Request& request) {

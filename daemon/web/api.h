@@ -51,8 +51,6 @@ class Api {
   /// For this host or pod alone.
   Reply answer_alone(const Request& request, Asker asker);
   Reply answer_writing(const Request& request, Asker asker);
-  Reply health() const;
-  Reply readiness() const;
   Reply about_camera(std::string_view path, const Request& request);
   Reply shot(std::string_view id) const;
 
