@@ -24,13 +24,19 @@ std::shared_ptr<const ClusterState> ClusterView::now() const {
 
 void ClusterView::set_membership(ClusterMembership membership) {
   const std::scoped_lock lock(mutex_);
-  state_ = std::make_shared<ClusterState>(ClusterState{std::move(membership), state_->cameras});
+  state_ = std::make_shared<ClusterState>(
+      ClusterState{std::move(membership), state_->cameras, state_->camera_names});
 }
 
 void ClusterView::set_cameras(std::vector<CameraSettings> cameras) {
+  auto names = std::make_shared<ClusterState::Names>();
+  for (const CameraSettings& camera : cameras) {
+    names->insert(camera.name);
+  }
   const std::scoped_lock lock(mutex_);
   auto next = std::make_shared<ClusterState>(*state_);
   next->cameras = std::make_shared<std::vector<CameraSettings>>(std::move(cameras));
+  next->camera_names = std::move(names);
   state_ = std::move(next);
 }
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -41,13 +42,18 @@ struct ClusterMembership {
 };
 
 struct ClusterState : ClusterMembership {
+  using Names = std::set<std::string, std::less<>>;
+
   /// Null if it has no owner, or that has gone.
   const ClusterPod* owner_of(std::string_view camera) const;
   std::size_t live_pods() const;
+  bool is_configured(std::string_view camera) const { return camera_names->contains(camera); }
 
   /// All that are configured. Never null.
   std::shared_ptr<const std::vector<CameraSettings>> cameras =
       std::make_shared<std::vector<CameraSettings>>();
+  /// Their names. Never null.
+  std::shared_ptr<const Names> camera_names = std::make_shared<Names>();
 };
 
 /// The latest ClusterState. Thread-safe.

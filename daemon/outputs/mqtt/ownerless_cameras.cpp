@@ -42,7 +42,7 @@ std::set<std::string> OwnerlessCameras::update(const ClusterState& state, bool i
     if (now - *camera.ownerless_since < kTimeToFindOwner) {
       continue;
     }
-    if (!is_configured(state, name)) {
+    if (!state.is_configured(name)) {
       if (removed.size() < kMostClearedAtOnce) {
         removed.insert(name);
       }
@@ -61,17 +61,6 @@ void OwnerlessCameras::note_owner(const std::string& camera, const std::string& 
   } else if (is_in_charge_) {
     cameras_[camera].is_marked_ownerless = pod == kNoPod;
   }
-}
-
-bool OwnerlessCameras::is_configured(const ClusterState& state, std::string_view camera) {
-  if (configured_ != state.cameras) {
-    configured_names_.clear();
-    configured_ = state.cameras;
-    for (const CameraSettings& one : *configured_) {
-      configured_names_.insert(one.name);
-    }
-  }
-  return configured_names_.contains(camera);
 }
 
 }  // namespace facetrackd

@@ -31,14 +31,10 @@ class OwnerlessCameras {
     std::optional<Clock::time_point> ownerless_since;
   };
 
-  bool is_configured(const ClusterState& state, std::string_view camera);
-
   const MqttTopics& topics_;
   MqttSession& session_;
   bool is_in_charge_ = false;
   std::map<std::string, AtBroker> cameras_;
-  std::shared_ptr<const std::vector<CameraSettings>> configured_;
-  std::set<std::string_view> configured_names_;
 };
 
 }  // namespace facetrackd

@@ -1,6 +1,5 @@
 #include "daemon/outputs/mqtt/pod_cameras.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace facetrackd {
@@ -46,7 +45,7 @@ void PodCameras::update(const CameraList& running) {
   for (const auto& [name, camera] : followed_) {
     if (!to_write.contains(name) && is_own(name)) {
       to_follow.insert(name);
-      if (std::ranges::count(*state->cameras, name, &CameraSettings::name) == 0) {
+      if (!state->is_configured(name)) {
         to_write.insert(name);
       }
     }

@@ -19,8 +19,7 @@ std::string camera_in(std::string_view route, const ClusterState& state) {
   constexpr std::string_view kPrefix = "cameras/";
   const std::string_view rest = route.starts_with(kPrefix) ? route.substr(kPrefix.size()) : "";
   const std::string name(rest.substr(0, rest.find('/')));
-  return !name.empty() && std::ranges::count(*state.cameras, name, &CameraSettings::name) > 0 ? name
-                                                                                              : "";
+  return state.is_configured(name) ? name : "";
 }
 
 }  // namespace
