@@ -127,6 +127,7 @@ class Track {
   // Of the current frame:
   double confidence_ = 0;
   std::size_t search_count_ = 0;
+  /// They point to matches, which last only until the matcher's next call.
   std::vector<Sighting> sightings_;
   std::span<const Match> framed_looks_;
   bool watches_shape_ = false;
