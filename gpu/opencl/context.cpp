@@ -37,9 +37,11 @@ void Queue::write(const Buffer& to, const void* from, std::size_t bytes) const {
 }
 
 void Queue::read(void* to, const Buffer& from, std::size_t bytes, std::size_t offset) const {
+  // With NVIDIA's driver, a blocking read that waits for kernels holds up all other queues.
+  wait();
   check(
       api().clEnqueueReadBuffer(get(), from.get(), CL_TRUE, offset, bytes, to, 0, nullptr, nullptr),
-      "running kernels");
+      "copying from the device");
 }
 
 Queue::Mapping Queue::map(const Buffer& buffer) const {
