@@ -28,13 +28,13 @@ void scan_strip(const Model& model, GreyView image, const Strip& strip, OnHit on
         on_hit(first_column + hit % kTileColumns, strip.first_row + hit / kTileColumns);
       }
     };
-    const bool is_wanted = first_column + tile.grid.width > strip.first_wanted_column;
+    const int first_wanted = strip.first_wanted_column - first_column;
     if constexpr (std::is_same_v<Model, IlbpModel>) {
-      if (is_wanted) {
+      if (first_wanted < tile.grid.width) {
         keep(scan_tile(model, tile));
       }
     } else {
-      keep(scan_tile(model, tile, skips, is_wanted ? Stages::kAll : Stages::kFirst));
+      keep(scan_tile(model, tile, skips, first_wanted));
     }
   });
 }

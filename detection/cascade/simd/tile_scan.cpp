@@ -70,14 +70,17 @@ class TileScanner {
         in_place_(*model.cascade, tile.step == 1 ? model.plain : model.split),
         in_patch_(*model.cascade, model.patch) {}
 
-  const std::vector<WindowIndex>& scan(RowSkips& skips, Stages stages) {
+  const std::vector<WindowIndex>& scan(RowSkips& skips, int first_wanted_column) {
     scratch_.queues.resize(std::max<std::size_t>(scratch_.queues.size(), stage_count_ + 1));
     for (std::vector<WindowIndex>& queue : scratch_.queues) {
       queue.clear();
     }
+    // The unwanted windows go through the first stage too, since it gives the skips.
     run_first_stage(skips);
-    if (stages == Stages::kFirst) {
-      return scratch_.queues[stage_count_];
+    if (first_wanted_column > 0) {
+      for (Run& run : scratch_.runs) {
+        run.alive &= ~first_lanes(std::max(0, first_wanted_column - run.first % kTileColumns));
+      }
     }
     for (int stage = 1; stage < stage_count_; ++stage) {
       queue_sparse_runs(stage, most_to_move(stage));
@@ -296,11 +299,13 @@ class TileScanner {
 };
 
 const std::vector<WindowIndex>& find_hits(const ScanModel& model, const Tile& tile, RowSkips& skips,
-                                          Stages stages) {
+                                          int first_wanted_column) {
   thread_local ScanScratch scratch;
   return model.cascade->kind == FeatureKind::kHaar
-             ? TileScanner<FeatureKind::kHaar>(model, tile, scratch).scan(skips, stages)
-             : TileScanner<FeatureKind::kLbp>(model, tile, scratch).scan(skips, stages);
+             ? TileScanner<FeatureKind::kHaar>(model, tile, scratch)
+                   .scan(skips, first_wanted_column)
+             : TileScanner<FeatureKind::kLbp>(model, tile, scratch)
+                   .scan(skips, first_wanted_column);
 }
 
 }  // namespace
@@ -313,8 +318,8 @@ namespace facetrackd::cpu {
 HWY_EXPORT(find_hits);
 
 const std::vector<WindowIndex>& scan_tile(const ScanModel& model, const Tile& tile, RowSkips& skips,
-                                          Stages stages) {
-  return HWY_DYNAMIC_DISPATCH(find_hits)(model, tile, skips, stages);
+                                          int first_wanted_column) {
+  return HWY_DYNAMIC_DISPATCH(find_hits)(model, tile, skips, first_wanted_column);
 }
 
 }  // namespace facetrackd::cpu
