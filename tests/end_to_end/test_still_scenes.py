@@ -72,7 +72,8 @@ def test_status_and_views_show_what_is_scanned(man):
             grey_rows(web.get(f"/api/v1/cameras/changes/frame.jpg?overlay=0&scanned={on}").body)
             for on in (0, 1)
         )
-        return is_tinted(rows, plain, 170, 410) and not is_tinted(rows, plain, 330, 40)
+        # The tint hardly changes the grey of skin, so this looks at the dark beside his ear.
+        return is_tinted(rows, plain, 250, 402) and not is_tinted(rows, plain, 330, 40)
 
     with Background("run", "-c", "shop.yaml") as daemon:
         daemon.wait_until(lambda: daemon.camera("changes")["scans"] >= 15)

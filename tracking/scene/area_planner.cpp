@@ -95,7 +95,7 @@ void AreaPlanner::want_found_faces(double scan_interval) {
   const double seconds =
       std::max(kSecondsAfterFace, std::min(kScansAfterFace * scan_interval, sweep_seconds_));
   for (const Detection& face : std::exchange(found_, {})) {
-    want(cells_under(grown(face.box, face.box.width / 4)), seconds);
+    want(cells_under(face.box), seconds);
   }
 }
 

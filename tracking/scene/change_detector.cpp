@@ -92,7 +92,10 @@ std::optional<std::vector<int>> ChangeDetector::observe(const BlockSums& sums) {
     return std::nullopt;
   }
 
-  const int limit = std::clamp(kBlockChangeOverNoise * noise, kLeastBlockChange, kSureBlockChange);
+  std::shift_right(noises_.begin(), noises_.end(), 1);
+  noises_.front() = noise;
+  const int limit = std::clamp(kBlockChangeOverNoise * std::ranges::max(noises_), kLeastBlockChange,
+                               kSureBlockChange);
   std::vector<int> changed;
   // Most runs of blocks have no change, which is quickly seen.
   constexpr int kRun = 64;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -20,6 +21,9 @@ class ChangeDetector {
 
  private:
   BlockSums reference_;
+  /// The last pictures' median differences, latest first. A codec hides the noise in some pictures
+  /// by repeating most of their blocks, so the largest is the camera's.
+  std::array<int, 25> noises_{};
 };
 
 }  // namespace facetrackd
