@@ -92,8 +92,8 @@ std::optional<std::vector<int>> ChangeDetector::observe(const BlockSums& sums) {
     return std::nullopt;
   }
 
-  std::shift_right(noises_.begin(), noises_.end(), 1);
-  noises_.front() = noise;
+  noises_[oldest_noise_] = noise;
+  oldest_noise_ = (oldest_noise_ + 1) % noises_.size();
   const int limit = std::clamp(kBlockChangeOverNoise * std::ranges::max(noises_), kLeastBlockChange,
                                kSureBlockChange);
   std::vector<int> changed;

@@ -21,9 +21,10 @@ class ChangeDetector {
 
  private:
   BlockSums reference_;
-  /// The last pictures' median differences, latest first. A codec hides the noise in some pictures
-  /// by repeating most of their blocks, so the largest is the camera's.
+  /// The last pictures' median differences. A codec hides the noise in some pictures by repeating
+  /// most of their blocks, so the largest is the camera's.
   std::array<int, 25> noises_{};
+  std::size_t oldest_noise_ = 0;
 };
 
 }  // namespace facetrackd
